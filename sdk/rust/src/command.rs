@@ -46,8 +46,7 @@ impl Command {
 
     /// Runs the command and waits for it. It fails, as `not_run`, only if the command did not run.
     pub fn run(&self) -> Result<Output> {
-        let output = host::run_command(&self.0.to_string())
-            .map_err(|reason| Failure::new("not_run", reason))?;
+        let output = host::run_command(&self.0.to_string()).map_err(|reason| Failure::new("not_run", reason))?;
         Ok(serde_json::from_str(&output)?)
     }
 }

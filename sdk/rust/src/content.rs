@@ -32,9 +32,7 @@ impl Content {
 
     /// An embedded binary document, from its raw bytes.
     pub fn blob_resource(uri: &str, mime_type: &str, bytes: impl AsRef<[u8]>) -> Self {
-        Self::resource(
-            json!({"uri": uri, "mimeType": mime_type, "blob": BASE64_STANDARD.encode(bytes)}),
-        )
+        Self::resource(json!({"uri": uri, "mimeType": mime_type, "blob": BASE64_STANDARD.encode(bytes)}))
     }
 
     fn resource(resource: Value) -> Self {

@@ -21,10 +21,7 @@ pub struct Failure {
 impl Failure {
     /// A failure with this code and message.
     pub fn new(code: impl Into<String>, message: impl Into<String>) -> Self {
-        Self {
-            code: code.into(),
-            message: message.into(),
-        }
+        Self { code: code.into(), message: message.into() }
     }
 
     fn from_error(error: &(dyn Error + 'static)) -> Self {
@@ -32,13 +29,7 @@ impl Failure {
             return Self::new(code, message);
         }
         let causes = std::iter::successors(Some(error), |&error| error.source());
-        Self::new(
-            "failed",
-            causes
-                .map(ToString::to_string)
-                .collect::<Vec<_>>()
-                .join(": "),
-        )
+        Self::new("failed", causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
     }
 }
 
@@ -54,12 +45,7 @@ fn describe_io(error: &io::Error) -> Option<(&'static str, String)> {
         QuotaExceeded | StorageFull => ("quota", "there is no room to write more"),
         _ => return None,
     };
-    Some((
-        code,
-        error
-            .get_ref()
-            .map_or_else(|| plain.to_owned(), ToString::to_string),
-    ))
+    Some((code, error.get_ref().map_or_else(|| plain.to_owned(), ToString::to_string)))
 }
 
 // `Failure` cannot implement `Error`, or this would overlap with `From<T> for T`.

@@ -20,9 +20,7 @@ pub trait Tool {
     fn call(input: &str) -> Result<String>;
 
     fn description() -> String {
-        let lines = Self::DOCS
-            .iter()
-            .map(|line| line.strip_prefix(' ').unwrap_or(line));
+        let lines = Self::DOCS.iter().map(|line| line.strip_prefix(' ').unwrap_or(line));
         lines.collect::<Vec<_>>().join("\n").trim().to_owned()
     }
 }
@@ -95,15 +93,11 @@ pub fn parse<T: DeserializeOwned>(input: &str) -> Result<T> {
 fn invalid_input(error: serde_json::Error) -> Failure {
     // The position is in text that the host wrote, so it would not help the model.
     let position = format!(" at line {} column {}", error.line(), error.column());
-    Failure::new(
-        "invalid_input",
-        error.to_string().trim_end_matches(&position),
-    )
+    Failure::new("invalid_input", error.to_string().trim_end_matches(&position))
 }
 
 pub fn finish<T: Serialize>(output: Result<T>) -> Result<String> {
-    serde_json::to_string(&output?)
-        .map_err(|error| Failure::new("invalid_output", error.to_string()))
+    serde_json::to_string(&output?).map_err(|error| Failure::new("invalid_output", error.to_string()))
 }
 
 pub fn render<R, T: DeserializeOwned>(

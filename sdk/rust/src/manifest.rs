@@ -56,10 +56,7 @@ impl Manifest {
     pub fn new(output_schema: Value) -> Self {
         // A schema that allows every value says nothing.
         let output_schema = (output_schema != json!({})).then_some(output_schema);
-        Self {
-            output_schema,
-            ..Self::default()
-        }
+        Self { output_schema, ..Self::default() }
     }
 }
 

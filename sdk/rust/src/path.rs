@@ -36,11 +36,8 @@ impl WorkspacePath {
         let mut parts = components(path);
         let absolute = path.starts_with('/');
         let prefix = match workspace {
-            Some(workspace)
-                if absolute && !components(workspace).all(|part| parts.next() == Some(part)) =>
-            {
-                let message =
-                    format!("{path} is outside the workspace; give a path relative to {workspace}");
+            Some(workspace) if absolute && !components(workspace).all(|part| parts.next() == Some(part)) => {
+                let message = format!("{path} is outside the workspace; give a path relative to {workspace}");
                 return Err(Failure::new("outside_workspace", message));
             }
             Some(_) => ROOT,
@@ -49,10 +46,7 @@ impl WorkspacePath {
         };
         // `..` stays, since only the host knows which parts are links.
         let full = prefix.to_owned() + &parts.collect::<Vec<_>>().join("/");
-        Ok(Self {
-            full,
-            shown: workspace.map_or(0, |_| ROOT.len()),
-        })
+        Ok(Self { full, shown: workspace.map_or(0, |_| ROOT.len()) })
     }
 
     /// The path as it is displayed: relative to the workspace, and `.` for its root.
@@ -79,19 +73,13 @@ impl WorkspacePath {
             }
             full.push_str(part);
         }
-        Self {
-            full,
-            shown: self.shown,
-        }
+        Self { full, shown: self.shown }
     }
 
     /// The path without its last part, or none for the root.
     pub fn parent(&self) -> Option<Self> {
         let parent = Path::new(self.relative()).parent()?.as_os_str().len();
-        Some(Self {
-            full: self.full[..self.shown + parent].to_owned(),
-            shown: self.shown,
-        })
+        Some(Self { full: self.full[..self.shown + parent].to_owned(), shown: self.shown })
     }
 }
 
@@ -169,10 +157,7 @@ mod tests {
             (None, ".", ".", "."),
         ] {
             let path = WorkspacePath::within(workspace, given).unwrap();
-            assert_eq!(
-                (path.as_str(), path.as_ref().to_str().unwrap()),
-                (shown, opened)
-            );
+            assert_eq!((path.as_str(), path.as_ref().to_str().unwrap()), (shown, opened));
         }
     }
 
@@ -189,10 +174,7 @@ mod tests {
         for workspace in [Some("/app"), None] {
             let file = WorkspacePath::within(workspace, ".").unwrap().join("a/b");
             let chain = std::iter::successors(Some(file), WorkspacePath::parent);
-            assert_eq!(
-                chain.map(|path| path.to_string()).collect::<Vec<_>>(),
-                ["a/b", "a", "."]
-            );
+            assert_eq!(chain.map(|path| path.to_string()).collect::<Vec<_>>(), ["a/b", "a", "."]);
         }
     }
 }

@@ -65,25 +65,14 @@ fn merge_string_variants(schema: &mut Schema) {
         return;
     };
     let mut names = Vec::new();
-    let mut lines = Vec::from_iter(
-        schema
-            .get("description")
-            .and_then(Value::as_str)
-            .map(String::from),
-    );
+    let mut lines = Vec::from_iter(schema.get("description").and_then(Value::as_str).map(String::from));
     for variant in variants {
         match (&variant["const"], &variant["enum"]) {
             (Value::String(name), _) => {
                 names.push(json!(name));
-                lines.extend(
-                    variant["description"]
-                        .as_str()
-                        .map(|text| format!("{name}: {text}")),
-                );
+                lines.extend(variant["description"].as_str().map(|text| format!("{name}: {text}")));
             }
-            (_, Value::Array(more)) if more.iter().all(Value::is_string) => {
-                names.extend_from_slice(more)
-            }
+            (_, Value::Array(more)) if more.iter().all(Value::is_string) => names.extend_from_slice(more),
             _ => return,
         }
     }
@@ -97,11 +86,7 @@ fn merge_string_variants(schema: &mut Schema) {
 
 /// A property that may be left out has no need to be `null` as well.
 fn drop_optional_nulls(schema: &mut Schema) {
-    let required = schema
-        .get("required")
-        .and_then(Value::as_array)
-        .cloned()
-        .unwrap_or_default();
+    let required = schema.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
     let Some(Value::Object(properties)) = schema.get_mut("properties") else {
         return;
     };

@@ -43,13 +43,7 @@ pub struct Page {
 impl Page {
     /// A page that skips `offset` lines, then holds up to `limit` lines and [`MAX_OUTPUT`] bytes.
     pub fn new(offset: usize, limit: usize) -> Self {
-        Self {
-            text: String::new(),
-            offset,
-            limit,
-            seen: 0,
-            cut: false,
-        }
+        Self { text: String::new(), offset, limit, seen: 0, cut: false }
     }
 
     /// Offers the next line, and returns whether to go on.
@@ -77,17 +71,11 @@ impl Page {
         let Self { offset, seen, .. } = self;
         if self.cut {
             let shown = count(seen - offset, "result");
-            self.text
-                + &format!(
-                    "[Cut after {shown}. Narrow the request, or pass offset={seen} for more.]"
-                )
+            self.text + &format!("[Cut after {shown}. Narrow the request, or pass offset={seen} for more.]")
         } else if seen == 0 {
             if_empty.to_owned()
         } else if seen <= offset {
-            format!(
-                "Nothing at offset {offset}: the list has {}.",
-                count(seen, "result")
-            )
+            format!("Nothing at offset {offset}: the list has {}.", count(seen, "result"))
         } else {
             self.text.pop();
             self.text
@@ -109,10 +97,7 @@ mod tests {
     fn a_page_is_cut_only_when_there_is_more() {
         assert_eq!(page(0, 2, &["a", "b"]), "a\nb");
         assert_eq!(page(0, 2, &[]), "none");
-        assert_eq!(
-            page(2, 2, &["a", "b"]),
-            "Nothing at offset 2: the list has 2 results."
-        );
+        assert_eq!(page(2, 2, &["a", "b"]), "Nothing at offset 2: the list has 2 results.");
         assert_eq!(
             page(1, 1, &["a", "b", "c"]),
             "b\n[Cut after 1 result. Narrow the request, or pass offset=2 for more.]"

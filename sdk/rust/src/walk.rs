@@ -62,11 +62,7 @@ impl Walk {
             levels: Vec::new(),
             above: 0,
             start: start.clone(),
-            filter: options
-                .glob
-                .filter(|glob| !glob.is_empty())
-                .map(Filter::new)
-                .transpose()?,
+            filter: options.glob.filter(|glob| !glob.is_empty()).map(Filter::new).transpose()?,
             single_file: !fs::metadata(start).context(start)?.is_dir(),
             include_ignored: options.include_ignored,
             depth: options.depth.unwrap_or(usize::MAX),
@@ -85,10 +81,7 @@ impl Walk {
     /// The nearest `.gitignore` with a rule for the path decides.
     fn is_ignored(&self, path: &WorkspacePath, kind: Kind) -> bool {
         let verdict = self.levels.iter().rev().find_map(|level| {
-            let rule = level
-                .rules
-                .as_ref()?
-                .matched(below(&level.folder, path), kind == Kind::Folder);
+            let rule = level.rules.as_ref()?.matched(below(&level.folder, path), kind == Kind::Folder);
             (!rule.is_none()).then(|| rule.is_ignore())
         });
         verdict == Some(true)
@@ -100,10 +93,7 @@ impl Iterator for Walk {
 
     fn next(&mut self) -> Option<Self::Item> {
         if std::mem::take(&mut self.single_file) {
-            return Some(Ok(Entry {
-                path: self.start.clone(),
-                kind: Kind::File,
-            }));
+            return Some(Ok(Entry { path: self.start.clone(), kind: Kind::File }));
         }
         loop {
             let level = self.levels[self.above..].last_mut()?;
@@ -115,11 +105,7 @@ impl Iterator for Walk {
             let enter = kind == Kind::Folder && self.levels.len() - self.above < self.depth;
             let filtered = self.filter.as_ref().is_some_and(|filter| {
                 let matches = || filter.matches(&name, below(&self.start, &path), path.relative());
-                if filter.negated {
-                    matches()
-                } else {
-                    !enter && !matches()
-                }
+                if filter.negated { matches() } else { !enter && !matches() }
             });
             if name == ".git" || filtered || self.is_ignored(&path, kind) {
                 continue;
@@ -138,10 +124,7 @@ impl Iterator for Walk {
 /// A line to append to a result for which some paths could not be read. Empty if all could.
 pub fn skipped_note(failures: &[Failure]) -> String {
     failures.first().map_or_else(String::new, |first| {
-        format!(
-            "\n[Could not read {}, starting with {first}]",
-            count(failures.len(), "path")
-        )
+        format!("\n[Could not read {}, starting with {first}]", count(failures.len(), "path"))
     })
 }
 
@@ -154,18 +137,10 @@ struct Level {
 impl Level {
     fn read(folder: WorkspacePath, include_ignored: bool) -> Result<Self> {
         let entries = list(&folder).context(&folder)?;
-        let has_rules = !include_ignored
-            && entries
-                .iter()
-                .any(|(name, kind)| name == ".gitignore" && *kind == Kind::File);
-        let rules = has_rules
-            .then(|| read_rules(&folder.join(".gitignore")))
-            .transpose()?;
-        Ok(Self {
-            folder,
-            entries: entries.into_iter(),
-            rules,
-        })
+        let has_rules =
+            !include_ignored && entries.iter().any(|(name, kind)| name == ".gitignore" && *kind == Kind::File);
+        let rules = has_rules.then(|| read_rules(&folder.join(".gitignore"))).transpose()?;
+        Ok(Self { folder, entries: entries.into_iter(), rules })
     }
 }
 
@@ -175,9 +150,7 @@ fn levels_above(start: &WorkspacePath) -> Vec<Level> {
         return Vec::new();
     }
     let parents = std::iter::successors(start.parent(), WorkspacePath::parent);
-    let mut levels: Vec<_> = parents
-        .map_while(|folder| Level::read(folder, false).ok())
-        .collect();
+    let mut levels: Vec<_> = parents.map_while(|folder| Level::read(folder, false).ok()).collect();
     levels.reverse();
     levels
 }
@@ -203,10 +176,7 @@ fn list(folder: &WorkspacePath) -> io::Result<Vec<(String, Kind)>> {
 fn read_rules(file: &WorkspacePath) -> Result<Gitignore> {
     let bytes = fs::read(file).context(file)?;
     let mut rules = GitignoreBuilder::new(".");
-    for line in String::from_utf8_lossy(&bytes)
-        .trim_start_matches(BOM)
-        .lines()
-    {
+    for line in String::from_utf8_lossy(&bytes).trim_start_matches(BOM).lines() {
         // Git, too, passes over a line that is no valid pattern.
         let _ = rules.add_line(None, line);
     }
@@ -231,11 +201,7 @@ impl Filter {
             .literal_separator(true)
             .build()
             .map_err(|error| Failure::new("invalid_glob", error.to_string()))?;
-        Ok(Self {
-            glob: glob.compile_matcher(),
-            negated: text.starts_with('!'),
-            names_only: !pattern.contains('/'),
-        })
+        Ok(Self { glob: glob.compile_matcher(), negated: text.starts_with('!'), names_only: !pattern.contains('/') })
     }
 
     fn matches(&self, name: &str, from_start: &str, from_root: &str) -> bool {

@@ -30,11 +30,7 @@ mod plain {
         _extra: Option<Vec<Value>>,
     ) -> String {
         let text = vec![word; times].join(&with);
-        if matches!(tone, Some(Tone::Loud)) {
-            text.to_uppercase()
-        } else {
-            text
-        }
+        if matches!(tone, Some(Tone::Loud)) { text.to_uppercase() } else { text }
     }
 
     #[test]
@@ -53,18 +49,12 @@ mod plain {
             "additionalProperties": false,
         });
         assert_eq!(OneToolPerCrate::input_schema(), expected);
-        assert_eq!(
-            json!(OneToolPerCrate::manifest()),
-            json!({"outputSchema": {"type": "string"}})
-        );
+        assert_eq!(json!(OneToolPerCrate::manifest()), json!({"outputSchema": {"type": "string"}}));
     }
 
     #[test]
     fn defaults_are_filled_in_and_bad_input_is_a_failure() {
-        assert_eq!(
-            OneToolPerCrate::call(r#"{"word":"a","tone":"loud"}"#).unwrap(),
-            r#""A-A""#
-        );
+        assert_eq!(OneToolPerCrate::call(r#"{"word":"a","tone":"loud"}"#).unwrap(), r#""A-A""#);
         let expected = Failure::new("invalid_input", "missing field `word`");
         assert_eq!(OneToolPerCrate::call("{}").unwrap_err(), expected);
     }
@@ -83,10 +73,7 @@ mod failing {
 
     #[test]
     fn a_result_is_recognised_behind_an_alias() {
-        assert_eq!(
-            json!(OneToolPerCrate::manifest())["outputSchema"]["type"],
-            "array"
-        );
+        assert_eq!(json!(OneToolPerCrate::manifest())["outputSchema"]["type"], "array");
         assert_eq!(OneToolPerCrate::call("{}").unwrap_err().code, "not_found");
     }
 
@@ -127,10 +114,7 @@ mod full {
     }
 
     fn show(_input: &Value, value: Value) -> Vec<Content> {
-        vec![
-            Content::text(value.to_string()),
-            Content::image("image/png", b"png"),
-        ]
+        vec![Content::text(value.to_string()), Content::image("image/png", b"png")]
     }
 
     #[test]

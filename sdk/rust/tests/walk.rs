@@ -33,52 +33,24 @@ fn the_walk_follows_its_rules() {
 
     let walk = |start, options| {
         let entries = Walk::new(&WorkspacePath::new(start).unwrap(), options).unwrap();
-        entries
-            .map(|entry| entry.unwrap().path.to_string())
-            .collect::<Vec<_>>()
-            .join(" ")
+        entries.map(|entry| entry.unwrap().path.to_string()).collect::<Vec<_>>().join(" ")
     };
     let all = Options::default();
-    let glob = |glob| Options {
-        glob: Some(glob),
-        ..all
-    };
+    let glob = |glob| Options { glob: Some(glob), ..all };
     let src = "src/.gitignore src/deep/c.rs src/keep.log src/top";
 
     assert_eq!(walk(".", all), format!(".gitignore link {src}"));
     assert_eq!(walk("src", all), src);
     assert_eq!(walk("out", all), "out/x.rs");
     assert_eq!(walk("a.log", all), "a.log");
-    assert_eq!(
-        walk(
-            ".",
-            Options {
-                depth: Some(1),
-                ..all
-            }
-        ),
-        ".gitignore link src"
-    );
+    assert_eq!(walk(".", Options { depth: Some(1), ..all }), ".gitignore link src");
     assert_eq!(walk(".", glob("*.rs")), "src/deep/c.rs");
     assert_eq!(walk("src", glob("deep/*")), "src/deep/c.rs");
     assert_eq!(walk("src", glob("src/*.{rs,log}")), "src/keep.log");
     assert_eq!(walk(".", glob("!src")), ".gitignore link");
-    assert_eq!(
-        walk(
-            ".",
-            Options {
-                include_ignored: true,
-                ..glob("*.rs")
-            }
-        ),
-        "out/x.rs src/deep/c.rs src/gen.rs"
-    );
+    assert_eq!(walk(".", Options { include_ignored: true, ..glob("*.rs") }), "out/x.rs src/deep/c.rs src/gen.rs");
 
-    let failure = |start, options| {
-        Walk::new(&WorkspacePath::new(start).unwrap(), options)
-            .err()
-            .unwrap()
-    };
+    let failure = |start, options| Walk::new(&WorkspacePath::new(start).unwrap(), options).err().unwrap();
     assert_eq!(failure("missing", all).code, "not_found");
     assert_eq!(failure(".", glob("[")).code, "invalid_glob");
 }

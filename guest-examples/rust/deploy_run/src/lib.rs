@@ -25,10 +25,7 @@ fn deploy_run(
         Target::Staging => "staging",
         Target::Prod => "prod",
     };
-    report(
-        target,
-        &Command::named("deploy").slot("target", target).run()?,
-    )
+    report(target, &Command::named("deploy").slot("target", target).run()?)
 }
 
 fn report(target: &str, output: &Output) -> Result<String> {
@@ -38,10 +35,7 @@ fn report(target: &str, output: &Output) -> Result<String> {
         Some(status) => format!("exited with status {status}"),
         None => "was ended by a signal".to_owned(),
     };
-    Err(Failure::new(
-        "deploy_failed",
-        format!("./deploy.sh {target} {ending}.{logs}"),
-    ))
+    Err(Failure::new("deploy_failed", format!("./deploy.sh {target} {ending}.{logs}")))
 }
 
 /// The end of a log is where a script says how it went.
@@ -50,10 +44,7 @@ fn tail(name: &str, log: &str) -> String {
     match log.ceil_char_boundary(log.len().saturating_sub(MAX_LOG)) {
         _ if log.is_empty() => String::new(),
         0 => format!("\n{name}:\n{log}"),
-        start => format!(
-            "\n{name}, with its first {start} bytes cut:\n{}",
-            &log[start..]
-        ),
+        start => format!("\n{name}, with its first {start} bytes cut:\n{}", &log[start..]),
     }
 }
 
@@ -63,22 +54,13 @@ mod tests {
 
     #[test]
     fn only_status_zero_is_a_success() {
-        let mut output = Output {
-            status: Some(0),
-            stdout: "done\n".into(),
-            stderr: String::new(),
-        };
-        assert_eq!(
-            report("prod", &output).unwrap(),
-            "Deployed to prod.\nstdout:\ndone"
-        );
+        let mut output = Output { status: Some(0), stdout: "done\n".into(), stderr: String::new() };
+        assert_eq!(report("prod", &output).unwrap(), "Deployed to prod.\nstdout:\ndone");
 
         output.status = Some(3);
         output.stderr = "x".repeat(20_000) + "the cause";
         let Failure { code, message } = report("prod", &output).unwrap_err();
         assert_eq!(code, "deploy_failed");
-        assert!(
-            message.contains("status 3") && message.ends_with("the cause") && message.len() < 6000
-        );
+        assert!(message.contains("status 3") && message.ends_with("the cause") && message.len() < 6000);
     }
 }

@@ -21,18 +21,12 @@ fn edit_file(
     let text = match String::from_utf8(fs::read(&path).context(&path)?) {
         Ok(text) if !is_binary(text.as_bytes()) => text,
         _ => {
-            return Err(Failure::new(
-                "binary_file",
-                format!("{path}: it is not UTF-8 text"),
-            ));
+            return Err(Failure::new("binary_file", format!("{path}: it is not UTF-8 text")));
         }
     };
     let (edited, replaced) = edit(&text, &old, &new, replace_all).context(&path)?;
     fs::write(&path, edited).context(&path)?;
-    Ok(format!(
-        "Replaced {} in {path}.",
-        count(replaced, "occurrence")
-    ))
+    Ok(format!("Replaced {} in {path}.", count(replaced, "occurrence")))
 }
 
 /// Matches with every line end taken as LF, and leaves all bytes outside the matches as they are.
@@ -40,20 +34,13 @@ fn edit(text: &str, old: &str, new: &str, replace_all: bool) -> Result<(String, 
     let plain = |text: &str| text.strip_prefix(BOM).unwrap_or(text).replace("\r\n", "\n");
     let (old, new, haystack) = (plain(old), plain(new), plain(text));
     if old.is_empty() || old == new {
-        return Err(Failure::new(
-            "invalid_input",
-            "`old` must not be empty, nor the same as `new`",
-        ));
+        return Err(Failure::new("invalid_input", "`old` must not be empty, nor the same as `new`"));
     }
     let starts = find(&haystack, &old, replace_all)?;
 
     let body = text.strip_prefix(BOM).unwrap_or(text);
     // Where in `haystack` each LF is that lost its CR.
-    let crlfs: Vec<_> = body
-        .match_indices("\r\n")
-        .enumerate()
-        .map(|(lost, (at, _))| at - lost)
-        .collect();
+    let crlfs: Vec<_> = body.match_indices("\r\n").enumerate().map(|(lost, (at, _))| at - lost).collect();
     let line_ends: Vec<_> = haystack.match_indices('\n').map(|(at, _)| at).collect();
     let in_text = |at| text.len() - body.len() + at + crlfs.partition_point(|&end| end < at);
     let new_with_crlf = new.replace('\n', "\r\n");
@@ -62,9 +49,7 @@ fn edit(text: &str, old: &str, new: &str, replace_all: bool) -> Result<(String, 
     let mut copied = 0;
     for &start in &starts {
         // In a file that mixes line ends, new lines follow the line where the match starts.
-        let line_end = line_ends
-            .get(line_ends.partition_point(|&end| end < start))
-            .or(line_ends.last());
+        let line_end = line_ends.get(line_ends.partition_point(|&end| end < start)).or(line_ends.last());
         let crlf = line_end.is_some_and(|end| crlfs.binary_search(end).is_ok());
         edited += &text[copied..in_text(start)];
         edited += if crlf { &new_with_crlf } else { &new };
@@ -82,10 +67,7 @@ fn find(text: &str, old: &str, all: bool) -> Result<Vec<usize>> {
         } else {
             "read the file again and copy the text exactly"
         };
-        return Err(Failure::new(
-            "no_match",
-            format!("`old` was not found; {hint}"),
-        ));
+        return Err(Failure::new("no_match", format!("`old` was not found; {hint}")));
     };
     if all {
         return Ok(text.match_indices(old).map(|(at, _)| at).collect());
@@ -114,12 +96,7 @@ mod tests {
     fn line_ends_and_the_mark_are_kept() {
         for (text, old, new, expected) in [
             ("a\nb\n", "a\r\nb", "x\r\ny", "x\ny\n"),
-            (
-                "\u{feff}a\r\nb\r\nc",
-                "a\nb",
-                "x\ny\nz",
-                "\u{feff}x\r\ny\r\nz\r\nc",
-            ),
+            ("\u{feff}a\r\nb\r\nc", "a\nb", "x\ny\nz", "\u{feff}x\r\ny\r\nz\r\nc"),
             ("a\r\nb", "b", "b\nc", "a\r\nb\r\nc"),
             ("a\r\nb\r\n", "\nb\n", "", "a"),
             ("a\r\nb\nc\r\n", "b", "x\ny", "a\r\nx\ny\nc\r\n"),
@@ -132,24 +109,13 @@ mod tests {
     fn a_repeated_text_needs_replace_all() {
         let failure = edit("é\n\né", "é", "b", false).unwrap_err();
         assert!(failure.code == "not_unique" && failure.message.contains("lines 1 and 3"));
-        assert_eq!(
-            edit("aaa", "aa", "b", false).unwrap_err().code,
-            "not_unique"
-        );
-        assert_eq!(
-            edit("a\r\na", "a", "b", true).unwrap(),
-            ("b\r\nb".into(), 2)
-        );
+        assert_eq!(edit("aaa", "aa", "b", false).unwrap_err().code, "not_unique");
+        assert_eq!(edit("a\r\na", "a", "b", true).unwrap(), ("b\r\nb".into(), 2));
     }
 
     #[test]
     fn a_miss_gives_a_hint() {
-        assert!(
-            edit("\tif a", "  if a", "", false)
-                .unwrap_err()
-                .message
-                .contains("indentation")
-        );
+        assert!(edit("\tif a", "  if a", "", false).unwrap_err().message.contains("indentation"));
         assert_eq!(edit("a", "b", "c", true).unwrap_err().code, "no_match");
     }
 }

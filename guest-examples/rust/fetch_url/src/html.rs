@@ -19,13 +19,10 @@ pub fn to_text(mut html: &str) -> String {
         let tag;
         (tag, html) = split_tag(html);
         let opens = !tag.starts_with('/');
-        let mut words = tag
-            .trim_start_matches('/')
-            .split(|c: char| c.is_whitespace() || c == '/');
+        let mut words = tag.trim_start_matches('/').split(|c: char| c.is_whitespace() || c == '/');
         let name = words.next().unwrap_or("").to_ascii_lowercase();
 
-        if BLOCKS.split(' ').any(|block| block == name) && !text.is_empty() && !text.ends_with('\n')
-        {
+        if BLOCKS.split(' ').any(|block| block == name) && !text.is_empty() && !text.ends_with('\n') {
             text.truncate(text.trim_end().len());
             text.push('\n');
         }
@@ -35,9 +32,7 @@ pub fn to_text(mut html: &str) -> String {
             "td" | "th" if !opens => text += " | ",
             "a" if opens => link = href(tag),
             "a" => text.extend(link.take().map(|address| format!(" ({})", decode(address)))),
-            name if opens && UNSEEN.contains(&name) && !tag.ends_with('/') => {
-                html = skip_to_end(html, name)
-            }
+            name if opens && UNSEEN.contains(&name) && !tag.ends_with('/') => html = skip_to_end(html, name),
             _ => {}
         }
     }
@@ -48,9 +43,7 @@ pub fn to_text(mut html: &str) -> String {
 /// A `<` with no name after it is text.
 fn find_tag(html: &str) -> Option<usize> {
     let starts_tag = |c: char| c.is_ascii_alphabetic() || "/!?".contains(c);
-    html.match_indices('<')
-        .map(|(at, _)| at)
-        .find(|at| html[at + 1..].starts_with(starts_tag))
+    html.match_indices('<').map(|(at, _)| at).find(|at| html[at + 1..].starts_with(starts_tag))
 }
 
 /// Splits at the first `>` that is not in a quoted value.
@@ -68,14 +61,8 @@ fn split_tag(html: &str) -> (&str, &str) {
 }
 
 fn skip_to_end<'a>(html: &'a str, name: &str) -> &'a str {
-    let closes = |at: &usize| {
-        html.get(at + 2..at + 2 + name.len())
-            .is_some_and(|tag| tag.eq_ignore_ascii_case(name))
-    };
-    html.match_indices("</")
-        .map(|(at, _)| at)
-        .find(closes)
-        .map_or("", |at| &html[at..])
+    let closes = |at: &usize| html.get(at + 2..at + 2 + name.len()).is_some_and(|tag| tag.eq_ignore_ascii_case(name));
+    html.match_indices("</").map(|(at, _)| at).find(closes).map_or("", |at| &html[at..])
 }
 
 fn href(tag: &str) -> Option<&str> {
@@ -102,9 +89,7 @@ fn decode(html: &str) -> String {
     let mut parts = html.split('&');
     let mut text = parts.next().unwrap_or("").to_owned();
     for part in parts {
-        let known = part
-            .split_once(';')
-            .and_then(|(name, rest)| Some((entity(name)?, rest)));
+        let known = part.split_once(';').and_then(|(name, rest)| Some((entity(name)?, rest)));
         let (c, rest) = known.unwrap_or(('&', part));
         text.push(c);
         text += rest;
@@ -122,9 +107,7 @@ fn entity(name: &str) -> Option<char> {
         "nbsp" => ' ',
         _ => {
             let number = name.strip_prefix('#')?;
-            let (digits, radix) = number
-                .strip_prefix(['x', 'X'])
-                .map_or((number, 10), |hex| (hex, 16));
+            let (digits, radix) = number.strip_prefix(['x', 'X']).map_or((number, 10), |hex| (hex, 16));
             char::from_u32(u32::from_str_radix(digits, radix).ok()?)?
         }
     })
@@ -139,10 +122,7 @@ mod tests {
         let page = "<!doctype html><title>T</title><SCRIPT>if (a<b) '</p>'</script><!-- <p>x -->\
             <p class='a>b'>1 < 2 &amp;\n  <b>&#x33;</b> &odd;</p>\
             <ul><li><a href=\"/x?a=1&amp;b=2\">link</a></ul><pre>a\n  b</pre>";
-        assert_eq!(
-            to_text(page),
-            "T\n1 < 2 & 3 &odd;\n- link (/x?a=1&b=2)\na\n  b"
-        );
+        assert_eq!(to_text(page), "T\n1 < 2 & 3 &odd;\n- link (/x?a=1&b=2)\na\n  b");
     }
 
     #[test]

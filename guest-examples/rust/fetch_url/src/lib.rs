@@ -21,10 +21,7 @@ fn fetch_url(
     let response = request.send()?.error_for_status()?;
     let kind = response.header("content-type").unwrap_or("no stated type");
     if is_binary(&response.body) {
-        let message = format!(
-            "the body is {} bytes of binary data ({kind:.100})",
-            response.body.len()
-        );
+        let message = format!("the body is {} bytes of binary data ({kind:.100})", response.body.len());
         return Err(Failure::new("binary_body", message));
     }
     if !raw && kind.to_ascii_lowercase().starts_with("text/html") {
@@ -36,10 +33,7 @@ fn fetch_url(
 fn window(text: &str, offset: usize) -> Result<String> {
     let total = text.len();
     if offset > total {
-        return Err(Failure::new(
-            "invalid_range",
-            format!("offset is past the end; the text has {total} bytes"),
-        ));
+        return Err(Failure::new("invalid_range", format!("offset is past the end; the text has {total} bytes")));
     }
     let start = text.floor_char_boundary(offset);
     let end = text.floor_char_boundary(start + MAX_OUTPUT);
@@ -57,11 +51,7 @@ mod tests {
     #[test]
     fn a_cut_says_where_to_go_on() {
         let text = format!("a{}", "é".repeat(15_000));
-        assert!(
-            window(&text, 0)
-                .unwrap()
-                .ends_with("Pass offset=29999 for more.]")
-        );
+        assert!(window(&text, 0).unwrap().ends_with("Pass offset=29999 for more.]"));
         assert_eq!(window(&text, 29_999).unwrap(), "é");
         assert_eq!(window("a", 2).unwrap_err().code, "invalid_range");
     }

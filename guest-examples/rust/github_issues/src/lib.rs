@@ -65,10 +65,7 @@ fn github_issues(
     page: u32,
 ) -> Result<Issues> {
     if !is_repo_name(&repo) {
-        return Err(Failure::new(
-            "invalid_repo",
-            "`repo` must be `owner/name`, such as `rust-lang/cargo`",
-        ));
+        return Err(Failure::new("invalid_repo", "`repo` must be `owner/name`, such as `rust-lang/cargo`"));
     }
     let Config { api_url } = config()?;
     let state = match state {
@@ -76,15 +73,12 @@ fn github_issues(
         State::Closed => "closed",
         State::All => "all",
     };
-    let mut request = Request::get(&format!(
-        "{}/repos/{repo}/issues",
-        api_url.trim_end_matches('/')
-    ))?
-    .query("state", state)
-    .query("per_page", limit)
-    .query("page", page)
-    .header("accept", "application/vnd.github+json")
-    .header("user-agent", "toolcell-github-issues");
+    let mut request = Request::get(&format!("{}/repos/{repo}/issues", api_url.trim_end_matches('/')))?
+        .query("state", state)
+        .query("per_page", limit)
+        .query("page", page)
+        .header("accept", "application/vnd.github+json")
+        .header("user-agent", "toolcell-github-issues");
     // Public repositories need no token.
     let token = std::env::var("GITHUB_TOKEN").ok();
     if let Some(token) = &token {
@@ -93,9 +87,7 @@ fn github_issues(
 
     let response = check(request.send()?, &repo, token.is_some())?;
     let items: Vec<Value> = response.json()?;
-    let more = response
-        .header("link")
-        .is_some_and(|links| links.contains("rel=\"next\""));
+    let more = response.header("link").is_some_and(|links| links.contains("rel=\"next\""));
     Ok(Issues {
         issues: items.iter().filter_map(issue).take(limit).collect(),
         next_page: page.checked_add(1).filter(|_| more),
@@ -105,31 +97,20 @@ fn github_issues(
 /// The name becomes part of a URL, and must not lead to another endpoint.
 fn is_repo_name(repo: &str) -> bool {
     let is_part = |part: &str| {
-        !matches!(part, "" | "." | "..")
-            && part
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        !matches!(part, "" | "." | "..") && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
     };
-    repo.split_once('/')
-        .is_some_and(|(owner, name)| is_part(owner) && is_part(name))
+    repo.split_once('/').is_some_and(|(owner, name)| is_part(owner) && is_part(name))
 }
 
 fn check(response: Response, repo: &str, has_token: bool) -> Result<Response> {
     let exhausted = response.header("x-ratelimit-remaining") == Some("0");
     let (code, problem) = match (response.status, exhausted) {
-        (401, _) => (
-            "unauthorized",
-            "GitHub wants a valid GITHUB_TOKEN".to_owned(),
-        ),
+        (401, _) => ("unauthorized", "GitHub wants a valid GITHUB_TOKEN".to_owned()),
         (404, _) => ("not_found", format!("{repo} does not exist, or is private")),
         (403, true) | (429, _) => ("rate_limited", "GitHub's rate limit is used up".to_owned()),
         _ => return response.error_for_status(),
     };
-    let hint = if has_token {
-        ""
-    } else {
-        "; this tool has not been granted the secret GITHUB_TOKEN"
-    };
+    let hint = if has_token { "" } else { "; this tool has not been granted the secret GITHUB_TOKEN" };
     Err(Failure::new(code, problem + hint))
 }
 
@@ -144,10 +125,7 @@ fn issue(item: &Value) -> Option<Issue> {
         title: text(&item["title"], 160),
         state: text(&item["state"], 10),
         author: text(&item["user"]["login"], 40),
-        labels: labels
-            .take(5)
-            .map(|label| text(&label["name"], 30))
-            .collect(),
+        labels: labels.take(5).map(|label| text(&label["name"], 30)).collect(),
         comments: item["comments"].as_u64().unwrap_or(0),
         updated_at: text(&item["updated_at"], 30),
         url: text(&item["html_url"], 200),
@@ -171,8 +149,7 @@ mod tests {
     #[test]
     fn pull_requests_are_left_out() {
         assert!(issue(&json!({"number": 1, "pull_request": {}})).is_none());
-        let found =
-            issue(&json!({"number": 2, "user": null, "labels": [{"name": "bug"}]})).unwrap();
+        let found = issue(&json!({"number": 2, "user": null, "labels": [{"name": "bug"}]})).unwrap();
         assert_eq!((found.number, found.labels), (2, vec!["bug".to_owned()]));
     }
 }

@@ -27,14 +27,7 @@ fn list_files(
 ) -> Result<String> {
     let mut page = Page::new(offset, max_results);
     let mut skipped = Vec::new();
-    for entry in Walk::new(
-        &path,
-        Options {
-            glob: glob.as_deref(),
-            include_ignored,
-            depth,
-        },
-    )? {
+    for entry in Walk::new(&path, Options { glob: glob.as_deref(), include_ignored, depth })? {
         match entry {
             Ok(entry) => {
                 let mark = if entry.kind == Kind::Folder { "/" } else { "" };

@@ -23,13 +23,7 @@ fn read_file(
 ) -> Result<String> {
     let file = File::open(&path).context(&path)?;
     let reader = BufReader::with_capacity(32 << 10, &file);
-    read(
-        reader,
-        start_line,
-        end_line.unwrap_or(usize::MAX),
-        skip_bytes,
-    )
-    .map_err(|failure| {
+    read(reader, start_line, end_line.unwrap_or(usize::MAX), skip_bytes).map_err(|failure| {
         // Hosts disagree on the error for reading a folder.
         if file.metadata().is_ok_and(|metadata| metadata.is_dir()) {
             return Failure::new("is_a_folder", format!("{path}: it is a folder, not a file"));
@@ -40,10 +34,7 @@ fn read_file(
 
 fn read(mut reader: impl BufRead, first: usize, last: usize, skip_bytes: usize) -> Result<String> {
     if last < first {
-        return Err(Failure::new(
-            "invalid_range",
-            format!("end_line {last} is before start_line {first}"),
-        ));
+        return Err(Failure::new("invalid_range", format!("end_line {last} is before start_line {first}")));
     }
     let start = reader.fill_buf()?;
     if is_binary(start) {
@@ -68,20 +59,13 @@ fn read(mut reader: impl BufRead, first: usize, last: usize, skip_bytes: usize) 
         }
         note = Some(if before > 0 {
             bytes.truncate(before);
-            format!(
-                "[Cut after line {}. Pass start_line={line} for more.]",
-                line - 1
-            )
+            format!("[Cut after line {}. Pass start_line={line} for more.]", line - 1)
         } else {
             let starts_character = |&at: &usize| bytes[at] & 0xC0 != 0x80;
-            let end = (MAX_OUTPUT - 3..=MAX_OUTPUT)
-                .rfind(starts_character)
-                .unwrap_or(MAX_OUTPUT);
+            let end = (MAX_OUTPUT - 3..=MAX_OUTPUT).rfind(starts_character).unwrap_or(MAX_OUTPUT);
             bytes.truncate(end);
             let next = skip_bytes + end;
-            format!(
-                "\n[Cut inside line {line}. Pass start_line={line} and skip_bytes={next} for more.]"
-            )
+            format!("\n[Cut inside line {line}. Pass start_line={line} and skip_bytes={next} for more.]")
         });
         break;
     }
@@ -98,10 +82,7 @@ fn skip_lines(reader: &mut impl BufRead, lines: usize) -> Result<()> {
         let length = reader.skip_until(b'\n')?;
         if reader.fill_buf()?.is_empty() {
             let total = count(if length == 0 { 0 } else { skipped }, "line");
-            return Err(Failure::new(
-                "invalid_range",
-                format!("start_line is past the end; it has {total}"),
-            ));
+            return Err(Failure::new("invalid_range", format!("start_line is past the end; it has {total}")));
         }
     }
     Ok(())
@@ -112,10 +93,7 @@ fn skip_within_line(reader: &mut impl BufRead, mut bytes: usize) -> Result<()> {
         let buffer = reader.fill_buf()?;
         let step = bytes.min(buffer.len());
         if step == 0 || buffer[..step].contains(&b'\n') {
-            return Err(Failure::new(
-                "invalid_range",
-                "skip_bytes is past the end of the line",
-            ));
+            return Err(Failure::new("invalid_range", "skip_bytes is past the end of the line"));
         }
         reader.consume(step);
         bytes -= step;
@@ -133,10 +111,7 @@ mod tests {
     fn a_small_file_comes_back_as_it_is() {
         for text in ["", "a", "a\r\nb\n\n"] {
             assert_eq!(read(text.as_bytes(), 1, END, 0).unwrap(), text);
-            assert_eq!(
-                read(format!("{BOM}{text}").as_bytes(), 1, END, 0).unwrap(),
-                text
-            );
+            assert_eq!(read(format!("{BOM}{text}").as_bytes(), 1, END, 0).unwrap(), text);
         }
     }
 
@@ -145,27 +120,15 @@ mod tests {
         let text = &b"a\nb\nc\n"[..];
         assert_eq!(read(text, 2, 2, 0).unwrap(), "b\n");
         assert_eq!(read(text, 2, 9, 0).unwrap(), "b\nc\n");
-        assert!(
-            read(text, 4, END, 0)
-                .unwrap_err()
-                .message
-                .ends_with("it has 3 lines")
-        );
+        assert!(read(text, 4, END, 0).unwrap_err().message.ends_with("it has 3 lines"));
         assert_eq!(read(text, 2, 1, 0).unwrap_err().code, "invalid_range");
         assert_eq!(read(text, 1, END, 2).unwrap_err().code, "invalid_range");
     }
 
     #[test]
     fn other_bytes_are_named() {
-        assert_eq!(
-            read(&b"a\0"[..], 1, END, 0).unwrap_err().code,
-            "binary_file"
-        );
-        assert!(
-            read(&b"caf\xe9"[..], 1, END, 0)
-                .unwrap()
-                .contains("not UTF-8")
-        );
+        assert_eq!(read(&b"a\0"[..], 1, END, 0).unwrap_err().code, "binary_file");
+        assert!(read(&b"caf\xe9"[..], 1, END, 0).unwrap().contains("not UTF-8"));
     }
 
     #[test]
@@ -176,11 +139,7 @@ mod tests {
 
         let line = format!("a{}", "é".repeat(15_001));
         let text = read(line.as_bytes(), 1, END, 0).unwrap();
-        assert!(
-            text.ends_with(
-                "é\n[Cut inside line 1. Pass start_line=1 and skip_bytes=29999 for more.]"
-            )
-        );
+        assert!(text.ends_with("é\n[Cut inside line 1. Pass start_line=1 and skip_bytes=29999 for more.]"));
         assert_eq!(read(line.as_bytes(), 1, END, 29_999).unwrap(), "éé");
     }
 }

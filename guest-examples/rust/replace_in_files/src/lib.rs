@@ -32,18 +32,8 @@ fn replace_in_files(
     let replacer = Replacer::new(&pattern, &replacement, literal, ignore_case)?;
     let (mut total, mut files, mut unlisted) = (0, 0, 0);
     let mut list = String::new();
-    for entry in Walk::new(
-        &path,
-        Options {
-            glob: glob.as_deref(),
-            ..Options::default()
-        },
-    )? {
-        let Entry {
-            path,
-            kind: Kind::File,
-        } = entry?
-        else {
+    for entry in Walk::new(&path, Options { glob: glob.as_deref(), ..Options::default() })? {
+        let Entry { path, kind: Kind::File } = entry? else {
             continue;
         };
         let Some(text) = read_text(&path).context(&path)? else {
@@ -63,34 +53,20 @@ fn replace_in_files(
         }
     }
     if files == 0 {
-        let message =
-            format!("nothing in {path} matches the pattern and differs from the replacement");
+        let message = format!("nothing in {path} matches the pattern and differs from the replacement");
         return Err(Failure::new("no_match", message));
     }
     if unlisted > 0 {
-        list += &format!(
-            "\n[The list is cut; {} also changed.]",
-            count(unlisted, "other file")
-        );
+        list += &format!("\n[The list is cut; {} also changed.]", count(unlisted, "other file"));
     }
-    Ok(format!(
-        "Made {} in {}.{list}",
-        count(total, "replacement"),
-        count(files, "file")
-    ))
+    Ok(format!("Made {} in {}.{list}", count(total, "replacement"), count(files, "file")))
 }
 
 /// A binary file is read no further than it takes to tell.
 fn read_text(path: &WorkspacePath) -> io::Result<Option<Vec<u8>>> {
     let mut file = File::open(path)?;
     let mut bytes = Vec::with_capacity(SNIFF_LEN);
-    if file
-        .by_ref()
-        .take(SNIFF_LEN as u64)
-        .read_to_end(&mut bytes)?
-        == SNIFF_LEN
-        && !is_binary(&bytes)
-    {
+    if file.by_ref().take(SNIFF_LEN as u64).read_to_end(&mut bytes)? == SNIFF_LEN && !is_binary(&bytes) {
         file.read_to_end(&mut bytes)?;
     }
     Ok((!is_binary(&bytes)).then_some(bytes))

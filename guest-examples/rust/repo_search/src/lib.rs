@@ -40,34 +40,15 @@ fn repo_search(
     #[default]
     offset: usize,
 ) -> Result<String> {
-    let pattern = if literal {
-        regex::escape(&pattern)
-    } else {
-        pattern
-    };
-    let regex = RegexBuilder::new(&pattern)
-        .case_insensitive(ignore_case)
-        .multi_line(true)
-        .crlf(true)
-        .build()
-        .map_err(|error| {
-            Failure::new(
-                "invalid_pattern",
-                format!("{error}\nTo search for plain text, pass literal=true."),
-            )
-        })?;
+    let pattern = if literal { regex::escape(&pattern) } else { pattern };
+    let regex = RegexBuilder::new(&pattern).case_insensitive(ignore_case).multi_line(true).crlf(true).build().map_err(
+        |error| Failure::new("invalid_pattern", format!("{error}\nTo search for plain text, pass literal=true.")),
+    )?;
 
     let mut searcher = Searcher::new(&regex);
     let mut page = Page::new(offset, max_results);
     let mut skipped = Vec::new();
-    for entry in Walk::new(
-        &path,
-        Options {
-            glob: glob.as_deref(),
-            include_ignored,
-            depth: None,
-        },
-    )? {
+    for entry in Walk::new(&path, Options { glob: glob.as_deref(), include_ignored, depth: None })? {
         let searched = entry.and_then(|Entry { path, kind }| {
             if kind != Kind::File {
                 return Ok(());

@@ -22,36 +22,21 @@ pub struct Searcher<'a> {
 
 impl<'a> Searcher<'a> {
     pub fn new(regex: &'a Regex) -> Self {
-        Self {
-            regex,
-            buffer: vec![0; BUFFER],
-        }
+        Self { regex, buffer: vec![0; BUFFER] }
     }
 
     /// Passes each matching line and its number to `on_match`, for as long as that returns true.
-    pub fn search(
-        &mut self,
-        mut file: impl Read,
-        mut on_match: impl FnMut(usize, &[u8]) -> bool,
-    ) -> io::Result<()> {
+    pub fn search(&mut self, mut file: impl Read, mut on_match: impl FnMut(usize, &[u8]) -> bool) -> io::Result<()> {
         let mut filled = fill(&mut file, &mut self.buffer[..BUFFER])?;
         let mut ended = filled < BUFFER;
         if is_binary(&self.buffer[..filled]) {
             return Ok(());
         }
-        let mut start = if self.buffer[..filled].starts_with(BOM.as_bytes()) {
-            BOM.len()
-        } else {
-            0
-        };
+        let mut start = if self.buffer[..filled].starts_with(BOM.as_bytes()) { BOM.len() } else { 0 };
         let mut first_line = 1;
         loop {
             let text = &self.buffer[start..filled];
-            let whole = if ended {
-                text.len()
-            } else {
-                memrchr(b'\n', text).map_or(0, |at| at + 1)
-            };
+            let whole = if ended { text.len() } else { memrchr(b'\n', text).map_or(0, |at| at + 1) };
             if !search_lines(self.regex, &text[..whole], first_line, &mut on_match) || ended {
                 return Ok(());
             }
@@ -62,9 +47,7 @@ impl<'a> Searcher<'a> {
             start = 0;
             if filled == self.buffer.len() {
                 if filled >= MAX_LINE {
-                    return Err(io::Error::other(format!(
-                        "line {first_line} is too long to search"
-                    )));
+                    return Err(io::Error::other(format!("line {first_line} is too long to search")));
                 }
                 self.buffer.resize(filled * 2, 0);
             }
@@ -120,20 +103,12 @@ pub fn excerpt<'a>(regex: &Regex, line: &'a [u8]) -> Cow<'a, str> {
     if line.len() <= EXCERPT {
         return String::from_utf8_lossy(line);
     }
-    let start = regex
-        .find(line)
-        .map_or(0, |found| found.start().saturating_sub(EXCERPT / 3));
+    let start = regex.find(line).map_or(0, |found| found.start().saturating_sub(EXCERPT / 3));
     let end = line.len().min(start + EXCERPT);
     let text = String::from_utf8_lossy(&line[start..end]);
     let mark = |cut| if cut { "…" } else { "" };
     // Either cut may have split a character.
-    format!(
-        "{}{}{}",
-        mark(start > 0),
-        text.trim_matches('\u{fffd}'),
-        mark(end < line.len())
-    )
-    .into()
+    format!("{}{}{}", mark(start > 0), text.trim_matches('\u{fffd}'), mark(end < line.len())).into()
 }
 
 #[cfg(test)]
@@ -147,34 +122,20 @@ mod tests {
             found.push((number, String::from_utf8_lossy(line).into_owned()));
             true
         };
-        Searcher::new(&regex)
-            .search(text.as_bytes(), on_match)
-            .unwrap();
+        Searcher::new(&regex).search(text.as_bytes(), on_match).unwrap();
         found
     }
 
     #[test]
     fn it_agrees_with_a_search_line_by_line() {
         let block = "a b\n\na\nb a b\r\n\r\n  é\nab\n";
-        let long = format!(
-            "{}{}b\n{block}a",
-            block.repeat(3000),
-            "a".repeat(3 * BUFFER)
-        );
+        let long = format!("{}{}b\n{block}a", block.repeat(3000), "a".repeat(3 * BUFFER));
         for text in ["", "\n", "a", block, &long] {
-            for pattern in [
-                "", "a", "^$", "b$", "^b", r"a\s+b", r"\s", "[^a]+", "a[^x]*é",
-            ] {
+            for pattern in ["", "a", "^$", "b$", "^b", r"a\s+b", r"\s", "[^a]+", "a[^x]*é"] {
                 let regex = Regex::new(pattern).unwrap();
                 let lines = (1..).zip(text.lines().map(String::from));
-                let expected: Vec<_> = lines
-                    .filter(|(_, line)| regex.is_match(line.as_bytes()))
-                    .collect();
-                assert!(
-                    search(pattern, text) == expected,
-                    "{pattern:?} in {} bytes",
-                    text.len()
-                );
+                let expected: Vec<_> = lines.filter(|(_, line)| regex.is_match(line.as_bytes())).collect();
+                assert!(search(pattern, text) == expected, "{pattern:?} in {} bytes", text.len());
             }
         }
     }

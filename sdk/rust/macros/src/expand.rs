@@ -10,18 +10,8 @@ use crate::options::Options;
 use crate::signature::{Parameter, Signature};
 
 pub fn tool(signature: &Signature, options: &Options) -> TokenStream {
-    let Signature {
-        name,
-        docs,
-        parameters,
-        output,
-    } = signature;
-    let Options {
-        assignments,
-        config,
-        render,
-        ..
-    } = options;
+    let Signature { name, docs, parameters, output } = signature;
+    let Options { assignments, config, render, .. } = options;
 
     // A second tool fails to compile with this name in the message.
     let tool = Ident::new("OneToolPerCrate", name.span());
@@ -98,13 +88,7 @@ pub fn input_derives() -> TokenStream {
 fn input_struct(parameters: &[Parameter]) -> TokenStream {
     let mut fields = Vec::new();
     let mut defaults = Vec::new();
-    for Parameter {
-        name,
-        ty,
-        attributes,
-        default,
-    } in parameters
-    {
+    for Parameter { name, ty, attributes, default } in parameters {
         let default = default.as_ref().map(|value| {
             let function = format_ident!("__default_{}", name);
             defaults.push(quote!(fn #function() -> #ty { #value }));

@@ -53,17 +53,12 @@ impl Options {
 
     fn need(&mut self, meta: &ParseNestedMeta) -> Result<()> {
         let key = self.key(meta)?;
-        if !["read", "write", "net", "secrets", "run"]
-            .iter()
-            .any(|need| key == need)
-        {
-            let message =
-                format!("unknown need `{key}`; use one of: read, write, net, secrets, run");
+        if !["read", "write", "net", "secrets", "run"].iter().any(|need| key == need) {
+            let message = format!("unknown need `{key}`; use one of: read, write, net, secrets, run");
             return Err(meta.error(message));
         }
         let value = list(meta)?;
-        self.assignments
-            .push(quote!(__manifest.needs.#key = #value;));
+        self.assignments.push(quote!(__manifest.needs.#key = #value;));
         Ok(())
     }
 
@@ -98,10 +93,7 @@ mod tests {
         for (options, expected) in [
             (quote!(titel = "x"), "unknown option `titel`"),
             (quote!(needs(network = "x")), "unknown need `network`"),
-            (
-                quote!(needs(read = "a", read = "b")),
-                "`read` is given twice",
-            ),
+            (quote!(needs(read = "a", read = "b")), "`read` is given twice"),
             (quote!(title), "expected `=`"),
         ] {
             let error = Options::parse(options).err().unwrap().to_string();

@@ -3,9 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{
-    Attribute, Error, Expr, ExprLit, FnArg, Ident, ItemFn, Lit, Meta, Pat, Result, ReturnType, Type,
-};
+use syn::{Attribute, Error, Expr, ExprLit, FnArg, Ident, ItemFn, Lit, Meta, Pat, Result, ReturnType, Type};
 
 pub struct Signature {
     pub name: Ident,
@@ -27,39 +25,21 @@ impl Signature {
     pub fn parse(function: &ItemFn) -> Result<Self> {
         let signature = &function.sig;
         if let Some(keyword) = &signature.asyncness {
-            return fail(
-                keyword,
-                "a tool cannot be `async`; the SDK's calls all block",
-            );
+            return fail(keyword, "a tool cannot be `async`; the SDK's calls all block");
         }
         if !signature.generics.params.is_empty() {
-            return fail(
-                &signature.generics,
-                "a tool cannot be generic, as its types give its schemas",
-            );
+            return fail(&signature.generics, "a tool cannot be generic, as its types give its schemas");
         }
         let docs: Vec<_> = function.attrs.iter().filter_map(doc_line).collect();
         if docs.is_empty() {
-            return fail(
-                &signature.ident,
-                "a tool needs a doc comment, which tells the model what it does",
-            );
+            return fail(&signature.ident, "a tool needs a doc comment, which tells the model what it does");
         }
         let output = match &signature.output {
             ReturnType::Default => syn::parse_quote!(()),
             ReturnType::Type(_, ty) => concrete(ty)?,
         };
-        let parameters = signature
-            .inputs
-            .iter()
-            .map(Parameter::parse)
-            .collect::<Result<_>>()?;
-        Ok(Self {
-            name: signature.ident.clone(),
-            docs,
-            parameters,
-            output,
-        })
+        let parameters = signature.inputs.iter().map(Parameter::parse).collect::<Result<_>>()?;
+        Ok(Self { name: signature.ident.clone(), docs, parameters, output })
     }
 }
 
@@ -69,31 +49,17 @@ impl Parameter {
             return fail(argument, "a tool is a free function, and takes no `self`");
         };
         let Pat::Ident(pattern) = &*argument.pat else {
-            return fail(
-                &argument.pat,
-                "use a plain name here; it names a property of the input",
-            );
+            return fail(&argument.pat, "use a plain name here; it names a property of the input");
         };
         if let Type::Reference(_) = &*argument.ty {
-            return fail(
-                &argument.ty,
-                "a parameter owns its value; use a type such as `String` or `Vec<T>`",
-            );
+            return fail(&argument.ty, "a parameter owns its value; use a type such as `String` or `Vec<T>`");
         }
-        let mut parameter = Self {
-            name: pattern.ident.clone(),
-            ty: concrete(&argument.ty)?,
-            attributes: Vec::new(),
-            default: None,
-        };
+        let mut parameter =
+            Self { name: pattern.ident.clone(), ty: concrete(&argument.ty)?, attributes: Vec::new(), default: None };
         for attribute in argument.attrs.iter().filter(|attribute| is_ours(attribute)) {
             if !attribute.path().is_ident("default") {
                 parameter.attributes.push(attribute.clone());
-            } else if parameter
-                .default
-                .replace(default_value(attribute)?)
-                .is_some()
-            {
+            } else if parameter.default.replace(default_value(attribute)?).is_some() {
                 return fail(attribute, "`default` is given twice");
             }
         }
@@ -111,9 +77,7 @@ pub fn strip_parameter_attributes(function: &mut ItemFn) {
 }
 
 fn is_ours(attribute: &Attribute) -> bool {
-    ["doc", "default", "serde", "schemars"]
-        .iter()
-        .any(|name| attribute.path().is_ident(name))
+    ["doc", "default", "serde", "schemars"].iter().any(|name| attribute.path().is_ident(name))
 }
 
 fn doc_line(attribute: &Attribute) -> Option<Expr> {
@@ -126,10 +90,7 @@ fn default_value(attribute: &Attribute) -> Result<TokenStream> {
         return Ok(quote_spanned!(path.span()=> ::core::default::Default::default()));
     }
     Ok(match attribute.parse_args()? {
-        Expr::Lit(ExprLit {
-            lit: Lit::Str(text),
-            ..
-        }) => {
+        Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => {
             quote_spanned!(text.span()=> ::toolcell_sdk::__private::from_literal(#text))
         }
         value => value.into_token_stream(),
@@ -138,10 +99,7 @@ fn default_value(attribute: &Attribute) -> Result<TokenStream> {
 
 fn concrete(ty: &Type) -> Result<Type> {
     match ty {
-        Type::ImplTrait(_) => fail(
-            ty,
-            "name a concrete type, so that its schema can be derived",
-        ),
+        Type::ImplTrait(_) => fail(ty, "name a concrete type, so that its schema can be derived"),
         _ => Ok(ty.clone()),
     }
 }

@@ -75,9 +75,7 @@ impl Request {
 
     /// Adds a query parameter, and encodes it.
     pub fn query(mut self, name: &str, value: impl ToString) -> Self {
-        self.url
-            .query_pairs_mut()
-            .append_pair(name, &value.to_string());
+        self.url.query_pairs_mut().append_pair(name, &value.to_string());
         self
     }
 
@@ -102,9 +100,7 @@ impl Request {
 
     /// Sets the body to `value` as JSON, and `Content-Type` to match.
     pub fn json(self, value: &impl Serialize) -> Result<Self> {
-        Ok(self
-            .header("content-type", "application/json")
-            .body(serde_json::to_vec(value)?))
+        Ok(self.header("content-type", "application/json").body(serde_json::to_vec(value)?))
     }
 
     /// A longer response fails as `too_large`. The default is 8 MiB.
@@ -128,10 +124,7 @@ impl Request {
         self.send_with(transport::exchange)
     }
 
-    fn send_with(
-        mut self,
-        mut exchange: impl FnMut(&Self) -> Result<Response>,
-    ) -> Result<Response> {
+    fn send_with(mut self, mut exchange: impl FnMut(&Self) -> Result<Response>) -> Result<Response> {
         for _ in 0..=self.max_redirects {
             let response = exchange(&self)?;
             match (response.status, response.header("location")) {
@@ -141,25 +134,19 @@ impl Request {
                 _ => return Ok(response),
             }
         }
-        let message = format!(
-            "gave up after {} redirects, at {}",
-            self.max_redirects,
-            origin(&self.url)
-        );
+        let message = format!("gave up after {} redirects, at {}", self.max_redirects, origin(&self.url));
         Err(Failure::new("too_many_redirects", message))
     }
 
     fn redirect(&mut self, status: u16, location: &str) -> Result<()> {
         let next = parse_url(Some(&self.url), location)?;
         if next.origin() != self.url.origin() {
-            self.headers
-                .retain(|(name, _)| !CREDENTIALS.contains(&name.as_str()));
+            self.headers.retain(|(name, _)| !CREDENTIALS.contains(&name.as_str()));
         }
         if (status == 303 && self.method != "HEAD") || (status < 303 && self.method == "POST") {
             self.method = "GET".into();
             self.body.clear();
-            self.headers
-                .retain(|(name, _)| !name.starts_with("content-"));
+            self.headers.retain(|(name, _)| !name.starts_with("content-"));
         }
         self.url = next;
         Ok(())
@@ -169,10 +156,7 @@ impl Request {
 impl Response {
     /// The first value of a header, whose name may be in any letter case.
     pub fn header(&self, name: &str) -> Option<&str> {
-        let (_, value) = self
-            .headers
-            .iter()
-            .find(|(other, _)| other.eq_ignore_ascii_case(name))?;
+        let (_, value) = self.headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name))?;
         Some(value)
     }
 
@@ -197,10 +181,7 @@ impl Response {
     /// The body as JSON. Fails as `invalid_response`.
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
         serde_json::from_slice(&self.body).map_err(|error| {
-            let message = format!(
-                "{} did not send the expected JSON: {error}",
-                origin(&self.url)
-            );
+            let message = format!("{} did not send the expected JSON: {error}", origin(&self.url));
             Failure::new("invalid_response", message)
         })
     }
@@ -208,27 +189,16 @@ impl Response {
 
 fn parse_url(base: Option<&Url>, text: &str) -> Result<Url> {
     let problem = match Url::options().base_url(base).parse(text) {
-        Ok(url) if !matches!(url.scheme(), "http" | "https") => {
-            "it must start with https:// or http://".into()
-        }
+        Ok(url) if !matches!(url.scheme(), "http" | "https") => "it must start with https:// or http://".into(),
         Ok(url) if !url.username().is_empty() || url.password().is_some() => {
             "it must not hold a user name or password".into()
         }
         Ok(url) => return Ok(url),
-        Err(url::ParseError::RelativeUrlWithoutBase) => {
-            "it must start with https:// or http://".into()
-        }
+        Err(url::ParseError::RelativeUrlWithoutBase) => "it must start with https:// or http://".into(),
         Err(error) => error.to_string(),
     };
-    let subject = if base.is_some() {
-        "the redirect's URL"
-    } else {
-        "the URL"
-    };
-    Err(Failure::new(
-        "invalid_url",
-        format!("{subject} is unusable: {problem}"),
-    ))
+    let subject = if base.is_some() { "the redirect's URL" } else { "the URL" };
+    Err(Failure::new("invalid_url", format!("{subject} is unusable: {problem}")))
 }
 
 /// Messages name only the origin, since a path or query may be private.
@@ -248,30 +218,19 @@ mod tests {
             last = request.clone();
             let &(status, location) = redirects.next().unwrap_or(&(200, ""));
             let headers = vec![("Location".into(), location.into())];
-            Ok(Response {
-                status,
-                url: request.url.clone(),
-                headers,
-                body: Vec::new(),
-            })
+            Ok(Response { status, url: request.url.clone(), headers, body: Vec::new() })
         })?;
         Ok(last)
     }
 
     fn post() -> Request {
-        Request::post("https://a.test/x/y")
-            .unwrap()
-            .bearer("key")
-            .body("data")
+        Request::post("https://a.test/x/y").unwrap().bearer("key").body("data")
     }
 
     #[test]
     fn credentials_stay_within_the_origin() {
         let same = follow(post(), &[(307, "../z?q=1")]).unwrap();
-        assert_eq!(
-            (same.url.as_str(), same.headers.len()),
-            ("https://a.test/z?q=1", 1)
-        );
+        assert_eq!((same.url.as_str(), same.headers.len()), ("https://a.test/z?q=1", 1));
         for other in ["//b.test/", "http://a.test/", "https://a.test:8443/"] {
             let back = follow(post(), &[(307, other), (307, "https://a.test/")]).unwrap();
             assert!(back.headers.is_empty(), "{other}");
@@ -289,35 +248,15 @@ mod tests {
     #[test]
     fn redirects_are_bounded() {
         assert!(follow(post(), &[(302, "/"); 5]).is_ok());
-        assert_eq!(
-            follow(post(), &[(302, "/"); 6]).err().unwrap().code,
-            "too_many_redirects"
-        );
-        assert_eq!(
-            follow(post().max_redirects(0), &[(302, "/")])
-                .unwrap()
-                .url
-                .path(),
-            "/x/y"
-        );
+        assert_eq!(follow(post(), &[(302, "/"); 6]).err().unwrap().code, "too_many_redirects");
+        assert_eq!(follow(post().max_redirects(0), &[(302, "/")]).unwrap().url.path(), "/x/y");
     }
 
     #[test]
     fn only_plain_web_addresses_are_taken() {
-        for url in [
-            "a.test",
-            "ftp://a.test/",
-            "https://user:pw@a.test/",
-            "https://",
-        ] {
+        for url in ["a.test", "ftp://a.test/", "https://user:pw@a.test/", "https://"] {
             assert_eq!(Request::get(url).err().unwrap().code, "invalid_url");
         }
-        assert_eq!(
-            follow(post(), &[(302, "ftp://a.test/")])
-                .err()
-                .unwrap()
-                .code,
-            "invalid_url"
-        );
+        assert_eq!(follow(post(), &[(302, "ftp://a.test/")]).err().unwrap().code, "invalid_url");
     }
 }

@@ -3,8 +3,7 @@
 use url::{Position, Url};
 use wasip2::http::outgoing_handler;
 use wasip2::http::types::{
-    ErrorCode, Fields, IncomingResponse, Method, OutgoingBody, OutgoingRequest, Scheme,
-    http_error_code,
+    ErrorCode, Fields, IncomingResponse, Method, OutgoingBody, OutgoingRequest, Scheme, http_error_code,
 };
 use wasip2::io::streams::StreamError;
 
@@ -24,36 +23,23 @@ pub(super) fn exchange(request: &Request) -> Result<Response> {
     // If this breaks off, the response says why: a refusal, or a server that answered early.
     let _ = write_body(body, &request.body);
     pending.subscribe().block();
-    let incoming = pending
-        .get()
-        .and_then(Result::ok)
-        .expect("the response is ready and taken once");
+    let incoming = pending.get().and_then(Result::ok).expect("the response is ready and taken once");
     let incoming = incoming.map_err(failed)?;
 
     let headers = incoming.headers().entries().into_iter();
     Ok(Response {
         status: incoming.status(),
         url: request.url.clone(),
-        headers: headers
-            .map(|(name, value)| (name, String::from_utf8_lossy(&value).into()))
-            .collect(),
+        headers: headers.map(|(name, value)| (name, String::from_utf8_lossy(&value).into())).collect(),
         body: read_body(&incoming, request)?,
     })
 }
 
 fn head(request: &Request) -> Result<OutgoingRequest> {
-    let invalid = |part: &str| {
-        Failure::new(
-            "invalid_request",
-            format!("the request's {part} is not allowed"),
-        )
-    };
+    let invalid = |part: &str| Failure::new("invalid_request", format!("the request's {part} is not allowed"));
     let headers = Fields::new();
-    let set = |name: &str, value: &str| {
-        headers
-            .set(name, &[value.into()])
-            .map_err(|_| invalid(&format!("header `{name}`")))
-    };
+    let set =
+        |name: &str, value: &str| headers.set(name, &[value.into()]).map_err(|_| invalid(&format!("header `{name}`")));
     for (name, value) in &request.headers {
         set(name, value)?;
     }
@@ -62,20 +48,12 @@ fn head(request: &Request) -> Result<OutgoingRequest> {
     }
 
     let url = &request.url;
-    let scheme = if url.scheme() == "https" {
-        Scheme::Https
-    } else {
-        Scheme::Http
-    };
+    let scheme = if url.scheme() == "https" { Scheme::Https } else { Scheme::Http };
     let head = OutgoingRequest::new(headers);
-    head.set_method(&method(&request.method))
-        .map_err(|()| invalid("method"))?;
-    head.set_scheme(Some(&scheme))
-        .map_err(|()| invalid("scheme"))?;
-    head.set_authority(Some(url.authority()))
-        .map_err(|()| invalid("host"))?;
-    head.set_path_with_query(Some(&url[Position::BeforePath..Position::AfterQuery]))
-        .map_err(|()| invalid("path"))?;
+    head.set_method(&method(&request.method)).map_err(|()| invalid("method"))?;
+    head.set_scheme(Some(&scheme)).map_err(|()| invalid("scheme"))?;
+    head.set_authority(Some(url.authority())).map_err(|()| invalid("host"))?;
+    head.set_path_with_query(Some(&url[Position::BeforePath..Position::AfterQuery])).map_err(|()| invalid("path"))?;
     Ok(head)
 }
 
@@ -109,18 +87,14 @@ fn read_body(response: &IncomingResponse, request: &Request) -> Result<Vec<u8>> 
     loop {
         match stream.blocking_read(READ_CHUNK) {
             Ok(chunk) if bytes.len() + chunk.len() > request.max_body => {
-                let message = format!(
-                    "{} sent more than {} bytes",
-                    origin(&request.url),
-                    request.max_body
-                );
+                let message = format!("{} sent more than {} bytes", origin(&request.url), request.max_body);
                 return Err(Failure::new("too_large", message));
             }
             Ok(chunk) => bytes.extend_from_slice(&chunk),
             Err(StreamError::Closed) => return Ok(bytes),
             Err(StreamError::LastOperationFailed(error)) => {
-                let code = http_error_code(&error)
-                    .unwrap_or_else(|| ErrorCode::InternalError(Some(error.to_debug_string())));
+                let code =
+                    http_error_code(&error).unwrap_or_else(|| ErrorCode::InternalError(Some(error.to_debug_string())));
                 return Err(describe(&request.url, code));
             }
         }
@@ -133,23 +107,15 @@ fn describe(url: &Url, error: ErrorCode) -> Failure {
         HttpRequestDenied => ("denied", "this tool has not been allowed to make it".into()),
         DestinationIpProhibited => ("denied", "this tool may not reach that address".into()),
         HttpResponseBodySize(_) => ("too_large", "the response is over the host's limit".into()),
-        DnsError(_) | DnsTimeout | DestinationNotFound => {
-            ("network", "the name did not resolve".into())
-        }
+        DnsError(_) | DnsTimeout | DestinationNotFound => ("network", "the name did not resolve".into()),
         ConnectionRefused => ("network", "the connection was refused".into()),
-        ConnectionTerminated | HttpResponseIncomplete => {
-            ("network", "the connection ended early".into())
+        ConnectionTerminated | HttpResponseIncomplete => ("network", "the connection ended early".into()),
+        ConnectionTimeout | ConnectionReadTimeout | ConnectionWriteTimeout | HttpResponseTimeout => {
+            ("network", "it timed out".into())
         }
-        ConnectionTimeout
-        | ConnectionReadTimeout
-        | ConnectionWriteTimeout
-        | HttpResponseTimeout => ("network", "it timed out".into()),
         TlsCertificateError => ("network", "the server's certificate is not trusted".into()),
         InternalError(Some(reason)) => ("network", reason),
         other => ("network", format!("{other:?}")),
     };
-    Failure::new(
-        code,
-        format!("the request to {} failed: {reason}", origin(url)),
-    )
+    Failure::new(code, format!("the request to {} failed: {reason}", origin(url)))
 }
