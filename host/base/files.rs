@@ -1,0 +1,185 @@
+//! File habits shared by everything that toolcell stores.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::error::{During, Error, Result};
+
+/// Longer than a tick of the clock that local file systems stamp files with.
+const CLOCK_TICK: Duration = Duration::from_millis(25);
+
+/// Tells whether a file has changed, without reading it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Stamp {
+    pub device: u64,
+    pub inode: u64,
+    pub size: u64,
+    pub modified: (i64, i64),
+    pub changed: (i64, i64),
+}
+
+/// std and cap-std each have their own `MetadataExt`, with the same methods.
+macro_rules! stamp_from {
+    ($metadata:ty) => {
+        impl From<&$metadata> for Stamp {
+            fn from(metadata: &$metadata) -> Self {
+                Self {
+                    device: metadata.dev(),
+                    inode: metadata.ino(),
+                    size: metadata.size(),
+                    modified: (metadata.mtime(), metadata.mtime_nsec()),
+                    changed: (metadata.ctime(), metadata.ctime_nsec()),
+                }
+            }
+        }
+    };
+}
+stamp_from!(fs::Metadata);
+const _: () = {
+    use cap_std::fs::MetadataExt;
+    stamp_from!(cap_std::fs::Metadata);
+};
+
+impl Stamp {
+    pub fn at(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().map(|metadata| Self::from(&metadata))
+    }
+
+    /// Whether the last change is so long ago that another one would give a different stamp.
+    pub fn is_settled(&self) -> bool {
+        let (seconds, nanos) = self.changed;
+        // A file system that keeps no fractions may round to two seconds.
+        let tick = if nanos == 0 { Duration::from_secs(2) } else { CLOCK_TICK };
+        system_time((seconds, nanos)).elapsed().is_ok_and(|age| age > tick)
+    }
+
+    /// Equal but for the status time, which also moves when the file gains or loses a name.
+    pub fn same_content(&self, other: &Self) -> bool {
+        *self == Self { changed: self.changed, ..*other }
+    }
+}
+
+pub fn system_time((seconds, nanos): (i64, i64)) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::new(seconds.max(0) as u64, nanos as u32)
+}
+
+/// Turns "no such file" into `None`.
+pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Opens a path that a stranger may have made, without hanging on a FIFO or reading a device.
+pub fn open_regular(path: &Path) -> io::Result<(File, Stamp)> {
+    let flags = rustix::fs::OFlags::NONBLOCK | rustix::fs::OFlags::NOCTTY;
+    let file = OpenOptions::new().read(true).custom_flags(flags.bits() as i32).open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    Ok((file, Stamp::from(&metadata)))
+}
+
+/// Reads a UTF-8 file of at most `max_bytes`, if there is one.
+pub fn read_text(path: &Path, max_bytes: u64) -> Result<Option<String>> {
+    let Some((file, stamp)) = if_present(open_regular(path)).during("read", path)? else {
+        return Ok(None);
+    };
+    if stamp.size > max_bytes {
+        return Err(Error::invalid(format!("{} is over {} KiB; shorten it", path.display(), max_bytes >> 10)));
+    }
+    let mut bytes = Vec::new();
+    file.take(max_bytes).read_to_end(&mut bytes).during("read", path)?;
+    let text = String::from_utf8(bytes);
+    text.map(Some).map_err(|_| Error::invalid(format!("{} is not UTF-8; save it as UTF-8", path.display())))
+}
+
+pub fn create_private_dir(path: &Path) -> Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path).during("create", path)
+}
+
+/// Replaces a file in one step. It keeps its mode; a new one gets `new_mode`, less the umask.
+pub fn write_atomically(path: &Path, bytes: &[u8], new_mode: u32) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let dir = path.parent().unwrap_or(Path::new("."));
+        let mut draft = tempfile::Builder::new()
+            .prefix(".toolcell-")
+            .permissions(fs::Permissions::from_mode(new_mode))
+            .tempfile_in(dir)?;
+        if let Some(old) = if_present(fs::metadata(path))? {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.write_all(bytes)?;
+        draft.as_file().sync_all()?;
+        draft.persist(path)?;
+        File::open(dir)?.sync_all()
+    };
+    write().during("write", path)
+}
+
+/// Waits for a lock that all processes honour. Dropping the file releases it.
+pub fn lock(path: &Path) -> Result<File> {
+    let file = OpenOptions::new().create(true).append(true).mode(0o600).open(path).during("open", path)?;
+    file.lock().during("lock", path)?;
+    Ok(file)
+}
+
+/// Resolves links in the part of `path` that exists.
+pub fn resolve_existing(path: &Path) -> io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    match (path.canonicalize(), path.parent(), path.file_name()) {
+        (Err(_), Some(parent), Some(name)) => Ok(resolve_existing(parent)?.join(name)),
+        (resolved, ..) => resolved,
+    }
+}
+
+/// The version of every JSON format that toolcell stores.
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Versioned<'a, T> {
+    version: u32,
+    #[serde(flatten)]
+    body: &'a T,
+}
+
+pub fn to_versioned_json(body: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(&Versioned { version: FORMAT_VERSION, body }).expect("stored types are plain data")
+}
+
+/// Parses what [`to_versioned_json`] made. `path` only names it in an error.
+pub fn from_versioned_json<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+    let path = path.display();
+    let damaged = |error: serde_json::Error| {
+        // serde's own message would quote the content, which may be a secret.
+        Error::invalid(format!(
+            "{path} is damaged at column {}; restore it, or move it away to start afresh",
+            error.column()
+        ))
+    };
+    if serde_json::from_str::<Header>(text).map_err(damaged)?.version > FORMAT_VERSION {
+        return Err(Error::invalid(format!("{path} was written by a newer toolcell; upgrade this one")));
+    }
+    serde_json::from_str(text).map_err(damaged)
+}
+
+/// Loads one of toolcell's private JSON files. A missing one is empty.
+pub fn load_json<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    read_text(path, u64::MAX)?.map_or_else(|| Ok(T::default()), |text| from_versioned_json(&text, path))
+}
+
+pub fn save_json(path: &Path, body: &impl Serialize) -> Result<()> {
+    write_atomically(path, &to_versioned_json(body), 0o600)
+}

@@ -1,0 +1,110 @@
+//! Where a project is, and where toolcell keeps what must stay out of it.
+
+use std::env;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+
+use super::digest::Digest;
+use super::error::{During, Error, Result};
+use super::files::{create_private_dir, resolve_existing};
+
+pub const SETTINGS_FILE: &str = "toolcell.toml";
+pub const TOOLS_DIR: &str = "tools";
+
+/// The directories of one open project, all canonical.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Places {
+    pub project: PathBuf,
+    pub workspace: PathBuf,
+    /// Approvals, secrets and history.
+    pub data: PathBuf,
+    /// Compiled code, and anything else that can be made again.
+    pub cache: PathBuf,
+}
+
+impl Places {
+    pub(crate) fn find(project: &Path, workspace: Option<&Path>, home: Option<&Path>) -> Result<Self> {
+        let project = existing_dir(project, "open the project")?;
+        let workspace = match workspace {
+            Some(dir) => existing_dir(dir, "open the workspace")?,
+            None => default_workspace(&project)?,
+        };
+        let from_env = env::var_os("TOOLCELL_HOME").filter(|dir| !dir.is_empty()).map(PathBuf::from);
+        let (data, cache) = match home.or(from_env.as_deref()) {
+            Some(home) => {
+                let home = resolve_existing(home).during("resolve", home)?;
+                if home.starts_with(&project) || home.starts_with(&workspace) {
+                    return Err(Error::invalid(format!(
+                        "TOOLCELL_HOME ({}) is inside the project or workspace, where a clone or a tool could \
+                         plant approvals; choose a directory outside both",
+                        home.display()
+                    )));
+                }
+                (home.join("data"), home.join("cache"))
+            }
+            None => {
+                let usual = etcetera::base_strategy::choose_native_strategy()
+                    .map_err(|_| Error::invalid("this user has no home directory; set TOOLCELL_HOME"))?;
+                (usual.data_dir().join("toolcell"), usual.cache_dir().join("toolcell"))
+            }
+        };
+        let places = Self { project, workspace, data: private_dir(&data)?, cache: private_dir(&cache)? };
+        if places.workspace.starts_with(&places.data) || places.workspace.starts_with(&places.cache) {
+            return Err(Error::invalid("the workspace is inside toolcell's own directories; choose another"));
+        }
+        Ok(places)
+    }
+
+    pub fn tools(&self) -> PathBuf {
+        self.project.join(TOOLS_DIR)
+    }
+
+    pub fn settings(&self) -> PathBuf {
+        self.project.join(SETTINGS_FILE)
+    }
+
+    /// This user's private data about the project.
+    pub(crate) fn project_data(&self) -> PathBuf {
+        self.data.join("projects").join(path_key(&self.project))
+    }
+}
+
+/// A file name that stands for a directory.
+pub fn path_key(path: &Path) -> String {
+    Digest::of(path.as_os_str().as_bytes()).file_name()
+}
+
+fn existing_dir(path: &Path, action: &'static str) -> Result<PathBuf> {
+    // The trailing dot makes a file fail as "not a directory".
+    path.join(".").canonicalize().during(action, path)
+}
+
+/// Agent clients often start servers in `/` or the home directory, which nobody means to offer.
+fn default_workspace(project: &Path) -> Result<PathBuf> {
+    let home = env::home_dir().and_then(|home| home.canonicalize().ok());
+    if project.parent().is_none() || home.as_deref() == Some(project) {
+        return Err(Error::invalid(format!(
+            "{} does not become the workspace by default; name a project with --project DIR, or a workspace \
+             with --workspace DIR",
+            project.display()
+        )));
+    }
+    Ok(project.into())
+}
+
+/// Whoever can write these directories can approve tools and plant native code.
+fn private_dir(path: &Path) -> Result<PathBuf> {
+    create_private_dir(path)?;
+    let metadata = path.metadata().during("open", path)?;
+    if metadata.uid() != rustix::process::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
+        return Err(Error::invalid(format!(
+            "{} can be written by other users; make it yours with mode 700, or set TOOLCELL_HOME",
+            path.display()
+        )));
+    }
+    path.canonicalize().during("open", path)
+}

@@ -1,0 +1,12 @@
+//! Types that every layer shares, and the user's private directories.
+
+pub mod content;
+pub mod digest;
+pub mod error;
+pub mod files;
+pub mod home;
+pub mod ledger;
+pub mod limits;
+pub mod manifest;
+pub mod text;
+pub mod threads;

@@ -1,0 +1,154 @@
+//! One attempt at an admitted call: run, validate the output, render, and work out the changes.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::admit::{checked, too_costly};
+use super::run::Run;
+use super::terms::Terms;
+use crate::base::content::Content;
+use crate::base::error::{CallError, ErrorKind};
+use crate::base::ledger::Ledger;
+use crate::base::limits::Limit;
+use crate::base::threads::off_thread;
+use crate::command::Commands;
+use crate::network::Outbound;
+use crate::sandbox::{Capabilities, Finished, Stop, Turn};
+use crate::schema::Rejection;
+use crate::workspace::{ChangeSet, Rules, Stage};
+
+/// A successful run, not yet committed.
+pub(super) struct Produced {
+    pub terms: Arc<Terms>,
+    pub value: Value,
+    pub rendered: Option<Vec<Content>>,
+    pub changes: ChangeSet,
+    pub memory: Option<Arc<str>>,
+}
+
+impl Run {
+    pub(super) async fn attempt(
+        &mut self,
+        terms: &Arc<Terms>,
+        input: String,
+        stop: &Stop,
+        turn: &Arc<Turn>,
+    ) -> Result<Produced, CallError> {
+        let ledger = Arc::<Ledger>::default();
+        let capabilities = self.capabilities(terms, &ledger).await?;
+        let input_to_render = terms.tool.definition.manifest.render.then(|| input.clone());
+        let Finished { result, logs, mut stage, memory } =
+            terms.ready.program.call(input, capabilities, stop.clone(), turn.clone()).await;
+        self.logs = logs;
+        self.read = stage.as_mut().map(Stage::take_paths_read).unwrap_or_default();
+        self.absorb(&ledger)?;
+        let text = result.map_err(|error| match error.kind {
+            // A tool that fails after a refusal has most likely failed because of it.
+            ErrorKind::Tool | ErrorKind::Trap if !self.refusals.is_empty() => {
+                CallError { kind: ErrorKind::Denied, ..error }
+            }
+            _ => error,
+        })?;
+
+        let value = parse_result(terms, &text, "result")?;
+        let (mut value, verdict) = checked(&terms.ready, |ready| ready.output.as_ref(), value, text.len()).await;
+        verdict.map_err(|rejection| match rejection {
+            Rejection::Invalid(faults) => ErrorKind::InvalidOutput
+                .because(format!("the tool's result does not fit its own output schema: {faults}")),
+            Rejection::TooCostly => too_costly("result"),
+        })?;
+        terms.scrubber.json(&mut value);
+        let rendered = match input_to_render {
+            Some(input) => Some(render(terms, input, &value, stop, turn).await?),
+            None => None,
+        };
+        let changes = match stage.filter(Stage::has_writes) {
+            Some(stage) if stage.is_small() => stage.into_changes()?,
+            Some(stage) => off_thread(|| stage.into_changes()).await?,
+            None => ChangeSet::default(),
+        };
+        Ok(Produced { terms: terms.clone(), value, rendered, changes, memory })
+    }
+
+    async fn capabilities(&self, terms: &Arc<Terms>, ledger: &Arc<Ledger>) -> Result<Capabilities, CallError> {
+        let (parts, dry_run) = (&self.project.0, self.call.dry_run);
+        if terms.permit.grants.has_files() && parts.workspace.journal.is_pending() {
+            let workspace = parts.workspace.clone();
+            off_thread(move || workspace.journal.recover())
+                .await
+                .map_err(|error| ErrorKind::Conflict.because(error))?;
+        }
+        let (network, permit, live) = (&parts.network, &terms.permit, self.project.live_permit(terms));
+        let progress = self.call.progress.clone().map(|report| {
+            let scrubber = terms.scrubber.clone();
+            Arc::new(move |mut progress: crate::Progress| {
+                progress.message.iter_mut().for_each(|message| scrubber.text(message));
+                report(progress);
+            }) as _
+        });
+        Ok(Capabilities {
+            limits: permit.limits,
+            environment: terms.environment.clone(),
+            config: Some(terms.config.clone()),
+            memory: self.seat.as_ref().and_then(|seat| seat.memory.clone()),
+            progress,
+            stage: Some(Stage::new(self.rules(terms).await, ledger.clone())),
+            outbound: Some(Arc::new(Outbound::new(
+                network.clone(),
+                permit.clone(),
+                live.clone(),
+                ledger.clone(),
+                dry_run,
+            ))),
+            commands: Some(Commands {
+                workspace: parts.workspace.clone(),
+                network: network.clone(),
+                permit: permit.clone(),
+                live,
+                ledger: ledger.clone(),
+                dry_run,
+                started: 0,
+            }),
+            ledger: ledger.clone(),
+        })
+    }
+
+    pub(super) async fn rules(&self, terms: &Arc<Terms>) -> Rules {
+        let (workspace, terms) = (self.project.0.workspace.clone(), terms.clone());
+        let is_slow = terms.permit.grants.has_files() && workspace.rules_are_slow();
+        let rules = move || workspace.rules(&terms.permit, &terms.snapshot);
+        if is_slow { off_thread(rules).await } else { rules() }
+    }
+}
+
+fn parse_result(terms: &Terms, text: &str, what: &str) -> Result<Value, CallError> {
+    if text.len() > terms.permit.limits.amount(Limit::ResultKib) {
+        return Err(terms.permit.limits.exceeded(Limit::ResultKib, format!("the tool's {what} is too large")));
+    }
+    serde_json::from_str(text)
+        .map_err(|error| ErrorKind::InvalidOutput.because(format!("the tool's {what} is not JSON ({error})")))
+}
+
+async fn render(
+    terms: &Terms,
+    input: String,
+    value: &Value,
+    stop: &Stop,
+    turn: &Arc<Turn>,
+) -> Result<Vec<Content>, CallError> {
+    let capabilities =
+        Capabilities { limits: terms.permit.limits, config: Some(terms.config.clone()), ..Capabilities::default() };
+    let text = terms.ready.program.render(input, value.to_string(), capabilities, stop.clone(), turn.clone()).await?;
+    let mut blocks = parse_result(terms, &text, "rendered result")?;
+    terms.scrubber.json(&mut blocks);
+    let malformed = |cause: &dyn std::fmt::Display| {
+        ErrorKind::InvalidOutput.because(format!(
+            "the tool rendered a malformed content block: {}",
+            crate::base::text::clip(&cause.to_string(), 300)
+        ))
+    };
+    let blocks: Vec<Content> = serde_json::from_value(blocks).map_err(|error| malformed(&error))?;
+    blocks.iter().try_for_each(Content::check).map_err(|cause| malformed(&cause))?;
+    Ok(blocks)
+}

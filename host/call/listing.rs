@@ -1,0 +1,108 @@
+//! The tools of a project, with what each may do.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use tokio::sync::watch::Receiver;
+
+use super::{Project, terms};
+use crate::base::error::{CallError, ErrorKind, Result};
+use crate::base::home::SETTINGS_FILE;
+use crate::catalog::{Problem, Tool, Watcher};
+use crate::policy::{Grants, Permit};
+
+/// The usable tools by name, and what is wrong with the rest.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Listing {
+    pub tools: Vec<ListedTool>,
+    pub problems: Vec<Problem>,
+    /// False while any file is still compiling.
+    pub is_complete: bool,
+}
+
+/// A tool and its permit.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct ListedTool {
+    pub tool: Arc<Tool>,
+    pub permit: Permit,
+}
+
+impl ListedTool {
+    /// The form that `toolcell list --json` prints. The schemas are the tool's own.
+    pub fn to_json(&self) -> Value {
+        let Self { tool, permit } = self;
+        let manifest = &tool.definition.manifest;
+        let mut fields = json!({
+            "name": tool.name,
+            "description": tool.definition.description,
+            "inputSchema": tool.definition.input_schema,
+            "outputSchema": manifest.output_schema,
+            "configSchema": manifest.config_schema,
+            "title": manifest.title,
+            "category": manifest.category,
+            "subcategory": manifest.subcategory,
+            "associatedCommands": manifest.associated_commands,
+            "dangerous": manifest.dangerous,
+            "prerequisites": manifest.prerequisites,
+            "rerun": manifest.rerun,
+            "rerunWithDifferentParameters": manifest.rerun_with_different_parameters,
+            "digest": tool.digest,
+            "needs": tool.needs,
+            "granted": permit.grants,
+            "pending": permit.pending.iter().cloned().collect::<Grants>(),
+        });
+        fields.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        fields
+    }
+}
+
+impl Project {
+    /// Looks at the tools folder, and waits for whatever has to be compiled.
+    pub async fn list(&self) -> Listing {
+        self.0.catalog.refresh().await;
+        self.list_ready().await
+    }
+
+    /// The tools that are known so far. It waits for no compiling, and runs no guest code.
+    pub async fn list_ready(&self) -> Listing {
+        let is_complete = self.0.catalog.is_settled();
+        let (found, mut problems) = self.0.catalog.contents();
+        let snapshot = self.0.policy.current();
+        let in_settings = |message: String| Problem { file: SETTINGS_FILE.into(), message };
+        problems
+            .extend(snapshot.problem().map(|cause| in_settings(format!("no tool runs until this is mended: {cause}"))));
+        let mut tools = Vec::with_capacity(found.len());
+        for tool in found {
+            let permit = snapshot.permit(&tool.subject());
+            if let (Ok(permit), Some(_)) = (&permit, &tool.definition.manifest.config_schema)
+                && let Ok(ready) = self.0.catalog.prepare(&tool).await
+                && let Err(cause) = terms::config(&tool, &ready, permit)
+            {
+                problems.push(in_settings(cause));
+                continue;
+            }
+            tools.push(ListedTool { tool, permit: permit.unwrap_or_default() });
+        }
+        Listing { tools, problems, is_complete }
+    }
+
+    /// One tool, without loading the others.
+    pub async fn inspect(&self, name: &str) -> Result<ListedTool, CallError> {
+        let tool = self.0.catalog.get(name).await?;
+        let permit =
+            self.0.policy.current().permit(&tool.subject()).map_err(|error| ErrorKind::Denied.because(error))?;
+        Ok(ListedTool { tool, permit })
+    }
+
+    /// Compiles files as they arrive, until the watcher is dropped.
+    pub fn watch(&self) -> Result<Watcher> {
+        Ok(self.0.catalog.watch(&self.0.places, self.0.policy.private_dir()?))
+    }
+
+    /// Told, while a watcher lives, whenever [`Self::list_ready`] may give something new.
+    pub fn list_changes(&self) -> Receiver<()> {
+        self.0.catalog.changes()
+    }
+}

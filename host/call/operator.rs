@@ -1,0 +1,101 @@
+//! What only a person does: granting, revoking, keeping secrets, and looking back.
+//!
+//! Never offer these to a model. All but `review` wait for the disk.
+
+use std::path::PathBuf;
+
+use super::Project;
+use crate::base::error::{Error, Result};
+use crate::base::ledger::Refusal;
+use crate::base::limits::Limit;
+use crate::history::{Entry, Filter};
+use crate::policy::{Grant, Review, Secret, Secrets, VarName};
+use crate::workspace::{ChangeSet, Commit};
+
+impl Project {
+    /// Prepares an offer for a person to look at: of the grants that they `typed`, or else of all
+    /// that the tool and `toolcell.toml` ask for.
+    pub async fn review(&self, name: &str, typed: Option<Vec<Grant>>) -> Result<Review> {
+        let snapshot = self.0.policy.current();
+        let typed_size = typed
+            .iter()
+            .flatten()
+            .find_map(|grant| if let Grant::Limit(Limit::ComponentMib, size) = grant { Some(*size) } else { None });
+        let tool = match typed_size.or_else(|| snapshot.asked_limit(name, Limit::ComponentMib)) {
+            Some(size) => self.0.catalog.get_up_to(name, size).await,
+            None => self.0.catalog.get(name).await,
+        };
+        Review::new(&snapshot, &tool.map_err(|error| Error::Invalid(error.message))?.subject(), typed)
+    }
+
+    /// The folder that a tool is built from, for [`Review::own_source`].
+    pub fn source_of(&self, name: &str) -> Result<PathBuf> {
+        let folder = self.0.places.tools().join(name);
+        folder.join(".").canonicalize().map_err(|_| {
+            Error::invalid(format!(
+                "{name} has no source folder at {}, so it cannot be marked as your own",
+                folder.display()
+            ))
+        })
+    }
+
+    /// Records that a person agreed to a review, and adds its grants to `toolcell.toml`.
+    pub fn approve(&self, review: &Review) -> Result<()> {
+        self.0.policy.answer(review, true)
+    }
+
+    /// Takes back all of a tool's grants, in running servers too. Returns whether it had an approval.
+    pub fn revoke(&self, name: &str) -> Result<bool> {
+        self.0.policy.revoke(name)
+    }
+
+    pub fn secrets(&self) -> Result<Secrets> {
+        self.0.policy.secrets()
+    }
+
+    pub fn set_secret(&self, name: &VarName, secret: Secret) -> Result<()> {
+        self.0.policy.set_secret(name, Some(secret)).map(drop)
+    }
+
+    /// Returns whether there was such a secret.
+    pub fn remove_secret(&self, name: &VarName) -> Result<bool> {
+        self.0.policy.set_secret(name, None)
+    }
+
+    /// The calls of every process on this project and workspace, newest first.
+    pub fn history(&self, filter: &Filter) -> Result<Vec<Entry>> {
+        self.0.history.find(filter)
+    }
+
+    /// What a tool was refused in its last calls, without repeats.
+    pub fn recent_refusals(&self, name: &str) -> Result<Vec<Refusal>> {
+        let entries = self.history(&Filter { tool: Some(name.into()), refused: true, ..Filter::default() })?;
+        let mut distinct = Vec::new();
+        for refusal in entries.into_iter().flat_map(|entry| entry.refusals) {
+            if distinct.len() < 10 && !distinct.contains(&refusal) {
+                distinct.push(refusal);
+            }
+        }
+        Ok(distinct)
+    }
+
+    /// Forgets every call, and with them the means to undo them.
+    pub fn purge_history(&self) -> Result<()> {
+        self.0.history.purge()
+    }
+
+    /// Writes out the calls recorded so far. Dropping the last clone of a project does so too.
+    pub fn flush_history(&self) {
+        self.0.history.flush();
+    }
+
+    /// What the call whose id starts with `id` changed, or else the last call whose changes stand.
+    pub fn changes(&self, id: Option<&str>) -> Result<(Commit, ChangeSet)> {
+        self.0.workspace.journal.changes(id)
+    }
+
+    /// Reverses those changes, unless that would destroy a later edit. Returns the call it reversed.
+    pub fn undo(&self, id: Option<&str>) -> Result<Commit> {
+        self.0.workspace.journal.undo(id)
+    }
+}

@@ -1,0 +1,61 @@
+//! Starts the child process that compiles a file. A stranger's file can make a compiler hang,
+//! exhaust memory or abort, and none of that may reach the host.
+
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::time::Duration;
+
+use tokio::process::Command;
+use tokio::sync::Semaphore;
+
+use super::worker::{ARGUMENT, Job, own_executable};
+use crate::base::text::one_line;
+use crate::sandbox::Unusable;
+
+pub const TIME_LIMIT: Duration = Duration::from_secs(180);
+pub const MEMORY_LIMIT_GIB: u64 = 4;
+/// Each uses every core. More than one runs so that a slow file does not hold up the rest.
+const AT_ONCE: usize = 4;
+
+pub struct Compiler {
+    program: Option<PathBuf>,
+    places: Semaphore,
+}
+
+impl Compiler {
+    pub fn new(program: Option<PathBuf>) -> Self {
+        Self { program: program.or_else(own_executable), places: Semaphore::new(AT_ONCE) }
+    }
+
+    /// On success the cache has the verdict, good or bad.
+    pub async fn run(&self, job: &Job) -> Result<(), Unusable> {
+        let program = self.program.as_ref().ok_or_else(|| {
+            Unusable::for_now("this program cannot compile it; call `toolcell::serve_as_compiler()` first in `main`, or set `Options::compiler`")
+        })?;
+        let _place = self.places.acquire().await;
+        let job =
+            serde_json::to_string(job).map_err(|_| Unusable::for_now("its path is not UTF-8; move the project"))?;
+        let mut command = Command::new(program);
+        command.args([ARGUMENT, &job]).env_clear().stdin(Stdio::null()).kill_on_drop(true);
+        let output = match tokio::time::timeout(TIME_LIMIT, command.output()).await {
+            Ok(output) => output.map_err(|error| {
+                Unusable::for_now(format!("the compiler {} cannot be started ({error})", program.display()))
+            })?,
+            Err(_) => {
+                return Err(Unusable::for_now(format!(
+                    "compiling it took over {} s; try on a quieter machine, or build it smaller",
+                    TIME_LIMIT.as_secs()
+                )));
+            }
+        };
+        match (output.status.success(), String::from_utf8_lossy(&output.stdout)) {
+            (true, _) => Ok(()),
+            (false, said) if !said.is_empty() => Err(Unusable::for_now(one_line(said.trim(), 1000))),
+            (false, _) => Err(Unusable::for_now(format!(
+                "the compiler died on it ({}: {}); it may need more than the {MEMORY_LIMIT_GIB} GiB allowed, so build it smaller",
+                output.status,
+                one_line(String::from_utf8_lossy(&output.stderr).trim(), 200)
+            ))),
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Turns what a tool says about itself into a definition that is safe to show.
+
+use serde_json::Value;
+
+use super::names::check_name;
+use crate::base::manifest::{Definition, Manifest};
+use crate::base::text::{clip, one_line, without_bom, without_invisible};
+use crate::sandbox::{Texts, Unusable};
+
+/// Every description is in the model's context on every turn.
+const MAX_DESCRIPTION_BYTES: usize = 4096;
+const MAX_LABEL_BYTES: usize = 100;
+const MAX_LIST_ITEMS: usize = 32;
+
+pub fn definition(texts: Texts) -> Result<Definition, Unusable> {
+    let bad = |what: String| Unusable::for_good(format!("{}; mend and rebuild it", one_line(&what, 400)));
+    let input_schema: Value = serde_json::from_str(without_bom(&texts.input_schema))
+        .map_err(|error| bad(format!("its input schema is not JSON ({error})")))?;
+    if input_schema["type"] != "object" {
+        return Err(bad("its input schema must have \"type\": \"object\" at the root".into()));
+    }
+    let mut manifest: Manifest = serde_json::from_str(without_bom(texts.manifest.as_deref().unwrap_or("{}")))
+        .map_err(|error| bad(format!("its manifest is malformed ({error})")))?;
+    if manifest.prerequisites.len() > MAX_LIST_ITEMS
+        || manifest.prerequisites.iter().any(|name| check_name(name).is_err())
+    {
+        return Err(bad(format!("its prerequisites must be the names of up to {MAX_LIST_ITEMS} tools")));
+    }
+
+    manifest.render &= texts.has_render;
+    manifest.associated_commands.truncate(MAX_LIST_ITEMS);
+    let labels = [&mut manifest.title, &mut manifest.category, &mut manifest.subcategory].into_iter().flatten();
+    for label in labels
+        .chain(manifest.associated_commands.iter_mut().flat_map(|hint| [&mut hint.command, &mut hint.description]))
+    {
+        *label = one_line(&without_invisible(label), MAX_LABEL_BYTES);
+    }
+    let description = clip(without_invisible(&texts.description).trim(), MAX_DESCRIPTION_BYTES).into_owned();
+    Ok(Definition { description, input_schema, manifest })
+}

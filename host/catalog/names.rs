@@ -1,0 +1,50 @@
+//! Which files in the folder are tools, and under what name.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+
+use super::Problem;
+use crate::base::home::TOOLS_DIR;
+
+/// The most that every known client and model API takes.
+const MAX_NAME_BYTES: usize = 64;
+
+/// The error says what a name may be.
+pub fn check_name(name: &str) -> Result<(), String> {
+    let is_usable = name.len() <= MAX_NAME_BYTES
+        && name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
+    is_usable.then_some(()).ok_or_else(|| format!("a tool's name has up to {MAX_NAME_BYTES} ASCII letters, digits, `_` and `-`, and starts with a letter or digit"))
+}
+
+/// The tools' names in order, and a problem for each `.wasm` file that cannot have one.
+pub fn sort_out(files: &[OsString]) -> (Vec<String>, Vec<Problem>) {
+    // Editors, copiers and macOS leave dot files beside the real ones.
+    let mut files: Vec<_> =
+        files.iter().map(|file| file.to_string_lossy()).filter(|file| !file.starts_with('.')).collect();
+    // In reverse, so that of two colliding names the lower-case one keeps working.
+    files.sort_unstable_by(|a, b| b.cmp(a));
+    let (mut taken, mut problems) = (HashMap::<String, &str>::new(), Vec::new());
+    for file in &files {
+        let Some((name, extension)) =
+            file.rsplit_once('.').filter(|(_, extension)| extension.eq_ignore_ascii_case("wasm"))
+        else {
+            continue;
+        };
+        let message = match (check_name(name), taken.get(&name.to_ascii_lowercase())) {
+            _ if extension != "wasm" => "its extension must be `.wasm`, in lower case; rename it".into(),
+            (Err(rule), _) => format!("{rule}; rename it"),
+            (_, Some(other)) => format!(
+                "its name collides with {other}.wasm, since some clients and disks ignore case; rename one of them"
+            ),
+            (Ok(()), None) => {
+                taken.insert(name.to_ascii_lowercase(), name);
+                continue;
+            }
+        };
+        problems.push(Problem { file: format!("{TOOLS_DIR}/{file}"), message });
+    }
+    let mut names: Vec<String> = taken.into_values().map(String::from).collect();
+    names.sort_unstable();
+    (names, problems)
+}

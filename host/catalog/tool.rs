@@ -1,0 +1,90 @@
+//! A tool file that has been compiled and described.
+
+use std::sync::{Arc, OnceLock};
+
+use super::cache::Compiled;
+use crate::base::digest::Digest;
+use crate::base::manifest::Definition;
+use crate::policy::{Grants, Subject};
+use crate::sandbox::{Program, Unusable};
+use crate::schema::{Portable, Schema, Use};
+
+/// One version of a tool. A call that holds it finishes on it, whatever happens to the file.
+pub struct Tool {
+    pub name: String,
+    pub digest: Digest,
+    /// The file's size in bytes.
+    pub size: u64,
+    pub definition: Definition,
+    /// What its manifest asks for.
+    pub needs: Grants,
+    pub(super) compiled: Compiled,
+    pub(super) ready: tokio::sync::OnceCell<Arc<Ready>>,
+    portable_input: OnceLock<Portable>,
+}
+
+impl Tool {
+    pub(super) fn new(
+        name: String,
+        digest: Digest,
+        size: u64,
+        definition: Definition,
+        compiled: Compiled,
+    ) -> Result<Self, Unusable> {
+        let needs = needs(&definition)?;
+        Ok(Self {
+            name,
+            digest,
+            size,
+            definition,
+            needs,
+            compiled,
+            ready: Default::default(),
+            portable_input: OnceLock::new(),
+        })
+    }
+
+    pub(crate) fn subject(&self) -> Subject<'_> {
+        Subject { name: &self.name, digest: self.digest, definition: &self.definition, needs: &self.needs }
+    }
+
+    /// The input schema as clients are shown it.
+    pub fn portable_input(&self) -> &Portable {
+        self.portable_input.get_or_init(|| Portable::new(&self.definition.input_schema, Use::Input))
+    }
+
+    /// The output schema as clients are shown it, if it has one that they can take.
+    pub fn portable_output(&self) -> Option<Portable> {
+        let schema = self.definition.manifest.output_schema.as_ref().filter(|schema| schema["type"] == "object")?;
+        Some(Portable::new(schema, Use::Output))
+    }
+}
+
+pub(super) fn needs(definition: &Definition) -> Result<Grants, Unusable> {
+    Grants::needed_by(&definition.manifest)
+        .map_err(|cause| Unusable::for_good(format!("its manifest has a bad need: {cause}; mend and rebuild it")))
+}
+
+/// What calling a tool takes, and listing it does not.
+pub struct Ready {
+    pub program: Arc<Program>,
+    pub input: Schema,
+    pub output: Option<Schema>,
+    pub config: Option<Schema>,
+}
+
+impl Ready {
+    pub(super) fn new(program: Arc<Program>, definition: &Definition) -> Result<Self, Unusable> {
+        let compile = |which: &str, schema| {
+            Schema::compile(schema)
+                .map_err(|cause| Unusable::for_good(format!("its {which} schema {cause}; mend and rebuild it")))
+        };
+        let manifest = &definition.manifest;
+        Ok(Self {
+            program,
+            input: compile("input", &definition.input_schema)?,
+            output: manifest.output_schema.as_ref().map(|schema| compile("output", schema)).transpose()?,
+            config: manifest.config_schema.as_ref().map(|schema| compile("config", schema)).transpose()?,
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! The child process: compiles and describes one file, and leaves the verdict in the cache.
+
+use std::io::Read;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{env, process};
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use serde::{Deserialize, Serialize};
+
+use super::cache::{Cache, Verdict};
+use super::compiler::{MEMORY_LIMIT_GIB, TIME_LIMIT};
+use super::{Ready, describe, tool};
+use crate::base::digest::Digest;
+use crate::base::files::open_regular;
+use crate::sandbox::{Layout, Sandbox, Unusable};
+
+pub const ARGUMENT: &str = "--toolcell-compile";
+
+static CAN_SERVE: AtomicBool = AtomicBool::new(false);
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub path: PathBuf,
+    pub digest: Digest,
+    pub size: u64,
+    pub cache: Cache,
+    pub layout: Layout,
+    pub code_key: u64,
+}
+
+/// Lets toolcell compile tools in child processes of this very program. Call it first in `main`.
+///
+/// In such a child it does that work and exits. Otherwise it returns at once.
+pub fn serve_as_compiler() {
+    CAN_SERVE.store(true, Ordering::Relaxed);
+    let mut arguments = env::args_os().skip(1);
+    if arguments.next().is_none_or(|first| first != ARGUMENT) {
+        return;
+    }
+    let job = arguments.next().and_then(|job| serde_json::from_str::<Job>(job.to_str()?).ok());
+    // The caller may be inside a runtime already, as under `#[tokio::main]`.
+    let worker = std::thread::spawn(|| job.ok_or_else(other_version).and_then(|job| work(&job)));
+    match worker.join() {
+        Ok(Ok(())) => process::exit(0),
+        Ok(Err(unusable)) => println!("{}", unusable.message),
+        Err(_) => {}
+    }
+    process::exit(1)
+}
+
+pub fn own_executable() -> Option<PathBuf> {
+    // This name still works after an upgrade has replaced the file.
+    let running = cfg!(target_os = "linux").then(|| PathBuf::from("/proc/self/exe")).filter(|path| path.exists());
+    running.or_else(|| env::current_exe().ok()).filter(|_| CAN_SERVE.load(Ordering::Relaxed))
+}
+
+fn other_version() -> Unusable {
+    Unusable::for_now("the compiler is another version of toolcell; restart this program, or install the same version")
+}
+
+fn work(job: &Job) -> Result<(), Unusable> {
+    bound_this_process();
+    let sandbox = Sandbox::for_compiling(job.layout).map_err(Unusable::for_now)?;
+    if sandbox.code_key() != job.code_key {
+        return Err(other_version());
+    }
+    let _lock = job.cache.lock(job.digest).map_err(Unusable::for_now)?;
+    if job.cache.find(job.digest).is_some() {
+        return Ok(());
+    }
+    let verdict = match compile(job, sandbox) {
+        Err(unusable) if !unusable.transient => Verdict::Broken(unusable.message),
+        other => other?,
+    };
+    job.cache.store(job.digest, verdict).map_err(Unusable::for_now)?;
+    job.cache.prune();
+    Ok(())
+}
+
+fn bound_this_process() {
+    for (resource, most) in [(Resource::Data, MEMORY_LIMIT_GIB << 30), (Resource::Core, 0)] {
+        let limit = getrlimit(resource);
+        let _ = setrlimit(
+            resource,
+            Rlimit { current: Some(limit.current.map_or(most, |current| current.min(most))), ..limit },
+        );
+    }
+    // Calls to other tools come first.
+    let _ = rustix::process::nice(10);
+    // The host keeps the time too, but may itself be killed.
+    std::thread::spawn(|| {
+        std::thread::sleep(TIME_LIMIT * 11 / 10);
+        process::exit(1);
+    });
+}
+
+fn compile(job: &Job, sandbox: &'static Sandbox) -> Result<Verdict, Unusable> {
+    let mut wasm = Vec::new();
+    open_regular(&job.path)
+        .and_then(|(file, _)| file.take(job.size).read_to_end(&mut wasm))
+        .map_err(Unusable::for_now)?;
+    if Digest::of(&wasm) != job.digest {
+        return Err(Unusable::for_now("it changed while it was being read; wait for the copy to finish"));
+    }
+    let (path, code) = job.cache.store_code(job.digest, &sandbox.compile(&wasm)?).map_err(Unusable::for_now)?;
+    let program = sandbox.load(&path)?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Unusable::for_now)?;
+    let definition = describe::definition(runtime.block_on(program.describe())?)?;
+    tool::needs(&definition)?;
+    Ready::new(program, &definition)?;
+    Ok(Verdict::Usable { definition: Box::new(definition), code })
+}

@@ -1,0 +1,78 @@
+//! `toolcell inspect`
+
+use anyhow::{Result, anyhow};
+use serde_json::{Value, json};
+use toolcell::text::join;
+use toolcell::{Limit, ListedTool, Project};
+
+use super::terminal::{show, show_json};
+
+/// Show one tool: its schemas, what it asks for, what it may do, and its limits
+#[derive(clap::Args)]
+pub struct Args {
+    name: String,
+    /// Print it as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub async fn run(self, project: &Project) -> Result<()> {
+        let listed = project.inspect(&self.name).await.map_err(|error| anyhow!(error.message))?;
+        if !self.json {
+            return show(describe(&listed));
+        }
+        let (mut fields, portable) = (listed.to_json(), listed.tool.portable_input());
+        fields["portableInputSchema"] = json!(portable.schema);
+        fields["portableChanges"] = json!(portable.changes);
+        fields["limits"] = Limit::all().map(|limit| (limit.to_string(), listed.permit.limits.get(limit))).collect();
+        show_json(&fields)
+    }
+}
+
+fn describe(ListedTool { tool, permit, .. }: &ListedTool) -> String {
+    let (definition, manifest) = (&tool.definition, &tool.definition.manifest);
+    let schema = |schema: Option<&Value>| schema.map(|schema| format!("{schema:#}")).unwrap_or_default();
+    let granted = join(permit.grants.items(), "\n");
+    let state = [
+        permit.lapsed.then(|| "Its file has changed since you approved it, so the approval has lapsed.".to_owned()),
+        permit
+            .suspended
+            .then(|| "Its config or environment is not as you approved it, so it may not write, send or run.".into()),
+        permit.own.then(|| "It is your own, and keeps its grants when it is rebuilt.".into()),
+    ];
+    let rules = [
+        permit.reason_to_confirm(definition).map(|reason| format!("A person confirms each call, because {reason}.")),
+        manifest.prerequisites.first().map(|_| format!("It runs only after {}.", manifest.prerequisites.join(" and "))),
+        (!manifest.rerun).then(|| "It does not run twice with the same input in a conversation.".into()),
+        (!manifest.rerun_with_different_parameters)
+            .then(|| "It does not run with a second input in a conversation.".into()),
+    ];
+    let sections = [
+        ("Description".into(), definition.description.clone()),
+        ("Title".into(), manifest.title.clone().unwrap_or_default()),
+        ("Category".into(), join(manifest.category.iter().chain(&manifest.subcategory), " / ")),
+        (
+            "Associated commands".into(),
+            join(
+                manifest.associated_commands.iter().map(|hint| format!("{}: {}", hint.command, hint.description)),
+                "\n",
+            ),
+        ),
+        ("It may".into(), if granted.is_empty() { "compute, and nothing else".into() } else { granted }),
+        ("Approval".into(), join(state.iter().flatten(), "\n")),
+        (format!("It asks to (see `toolcell allow {}`)", tool.name), join(&permit.pending, "\n")),
+        ("Call rules".into(), join(rules.iter().flatten(), "\n")),
+        ("Input schema".into(), schema(Some(&definition.input_schema))),
+        ("In the input schema that clients are shown".into(), join(&tool.portable_input().changes, "\n")),
+        ("Output schema".into(), schema(manifest.output_schema.as_ref())),
+        ("Config schema".into(), schema(manifest.config_schema.as_ref())),
+        ("Limits".into(), join(Limit::all().map(|limit| format!("{limit} = {}", permit.limits.get(limit))), "\n")),
+    ];
+    // Every line of a body is indented, so a tool's text cannot pose as a heading of ours.
+    let shown = sections
+        .iter()
+        .filter(|(_, body)| !body.is_empty())
+        .map(|(title, body): &(String, String)| format!("\n{title}:\n  {}\n", body.replace('\n', "\n  ")));
+    format!("{} ({} KiB, sha256 {})\n{}", tool.name, tool.size.div_ceil(1024), tool.digest, join(shown, ""))
+}

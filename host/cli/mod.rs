@@ -1,0 +1,122 @@
+//! The command line: parse, call the library, print.
+
+mod allow;
+mod call;
+mod changes;
+mod input;
+mod inspect;
+mod list;
+mod log;
+mod secret;
+mod serve;
+mod terminal;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::signal::unix::{SignalKind, signal};
+use toolcell::{CancellationToken, Options, Project};
+
+use terminal::say;
+
+/// Runs AI-agent tools from tools/*.wasm, each call in a fresh sandbox
+#[derive(Parser)]
+#[command(name = "toolcell", version, max_term_width = 100)]
+#[command(after_help = "Exit status: 0 done, 1 the call or action failed, 2 wrong usage.")]
+struct Cli {
+    /// The directory that holds tools/ and toolcell.toml
+    #[arg(long, global = true, value_name = "DIR", default_value = ".", help_heading = "Places")]
+    project: PathBuf,
+    /// The files that tools work on [default: the project]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Places")]
+    workspace: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    List(list::Args),
+    Inspect(inspect::Args),
+    Call(call::Args),
+    Allow(Box<allow::Args>),
+    Revoke(allow::RevokeArgs),
+    Serve(serve::Args),
+    Log(log::Args),
+    Diff(changes::DiffArgs),
+    Undo(changes::UndoArgs),
+    #[command(subcommand)]
+    Secret(secret::Args),
+}
+
+/// A mistake in the command line that only shows after parsing it.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+/// A failure that has been printed already.
+#[derive(Debug, thiserror::Error)]
+#[error("failed")]
+struct Reported;
+
+pub fn main() -> ExitCode {
+    let Err(error) = run(Cli::parse()) else {
+        return ExitCode::SUCCESS;
+    };
+    if !error.is::<Reported>() {
+        say(format!("error: {error:#}"));
+    }
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}
+
+fn run(Cli { project, workspace, command }: Cli) -> Result<()> {
+    // The usual 1,024 descriptors are fewer than the calls of one process may hold together.
+    let files = getrlimit(Resource::Nofile);
+    let _ = setrlimit(
+        Resource::Nofile,
+        Rlimit { current: files.current.max(Some(files.maximum.unwrap_or(u64::MAX).min(65_536))), ..files },
+    );
+
+    let options = workspace.into_iter().fold(Options::new(project), Options::workspace);
+    let project = options.open()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(command.run(&project));
+    // This waits for a commit under way, though not for good: a read of a terminal never ends.
+    runtime.shutdown_timeout(std::time::Duration::from_millis(200));
+    project.flush_history();
+    outcome
+}
+
+impl Command {
+    async fn run(self, project: &Project) -> Result<()> {
+        match self {
+            Self::List(args) => args.run(project).await,
+            Self::Inspect(args) => args.run(project).await,
+            Self::Call(args) => args.run(project).await,
+            Self::Allow(args) => args.run(project).await,
+            Self::Revoke(args) => args.run(project),
+            Self::Serve(args) => args.run(project).await,
+            Self::Log(args) => args.run(project),
+            Self::Diff(args) => args.run(project),
+            Self::Undo(args) => args.run(project),
+            Self::Secret(args) => args.run(project),
+        }
+    }
+}
+
+/// Cancelled by Ctrl-C, a hang-up or SIGTERM, which then no longer kill the process, so that
+/// granted commands are stopped and a commit under way finishes.
+fn stop_signal() -> Result<CancellationToken> {
+    let stop = CancellationToken::new();
+    for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
+        let (mut signal, stop) = (signal(kind)?, stop.clone());
+        tokio::spawn(async move {
+            signal.recv().await;
+            stop.cancel();
+        });
+    }
+    Ok(stop)
+}

@@ -1,0 +1,159 @@
+//! The history's SQLite file, which several processes share.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, TransactionBehavior, params};
+
+use super::{Entry, Filter};
+use crate::base::error::{During, Error, Result};
+use crate::base::files::{create_private_dir, if_present, lock};
+
+const VERSION: i64 = 1;
+const KEEP_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
+const KEEP_COUNT: i64 = 200_000;
+const KEEP_BYTES: i64 = 256 << 20;
+const PRUNE_EVERY: i64 = 64;
+
+const SCHEMA: &str = "
+    PRAGMA journal_mode = WAL;
+    BEGIN;
+    CREATE TABLE calls (
+        id TEXT NOT NULL, time INTEGER NOT NULL, tool TEXT NOT NULL,
+        failed INTEGER NOT NULL, changed INTEGER NOT NULL, refused INTEGER NOT NULL,
+        entry TEXT NOT NULL
+    );
+    CREATE INDEX calls_with_changes ON calls (id) WHERE changed;
+    PRAGMA user_version = 1;
+    COMMIT;";
+
+pub struct Database(Connection);
+
+pub fn failure(path: &Path, error: rusqlite::Error) -> Error {
+    Error::invalid(format!(
+        "the history in {} cannot be used ({error}); if it is damaged, `toolcell log --purge` starts a new one",
+        path.display()
+    ))
+}
+
+impl Database {
+    pub fn open(path: &Path) -> Result<Self> {
+        create_private_dir(path.parent().unwrap_or(path))?;
+        let failed = |error| failure(path, error);
+        let connection = Connection::open(path).map_err(failed)?;
+        connection.busy_timeout(Duration::from_secs(10)).map_err(failed)?;
+        let version =
+            || connection.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0)).map_err(failed);
+        if version()? == 0 {
+            // SQLite does not wait its turn to change the journal mode.
+            let _lock = lock(&path.with_extension("lock"))?;
+            if version()? == 0 {
+                connection.execute_batch(SCHEMA).map_err(failed)?;
+            }
+        }
+        if version()? > VERSION {
+            return Err(Error::invalid(format!(
+                "{} was written by a newer toolcell; upgrade this one",
+                path.display()
+            )));
+        }
+        // A short-lived `toolcell call` should neither sync on exit nor find a long log to read.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).map_err(failed)?;
+        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 200; PRAGMA journal_size_limit = 0; PRAGMA cache_size = -512").map_err(failed)?;
+        Ok(Self(connection))
+    }
+
+    pub fn remove(path: &Path) -> Result<()> {
+        ["db", "db-wal", "db-shm"]
+            .map(|extension| path.with_extension(extension))
+            .iter()
+            .try_for_each(|file| if_present(fs::remove_file(file)).map(drop).during("remove", file))
+    }
+
+    pub fn insert(&mut self, entries: &[Entry]) -> rusqlite::Result<()> {
+        let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let mut insert = transaction.prepare_cached("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?)")?;
+        for entry in entries {
+            let json = serde_json::to_string(entry).expect("an entry is plain data");
+            let (failed, changed, refused) =
+                (entry.error.is_some(), !entry.changed.is_empty(), !entry.refusals.is_empty());
+            insert.execute(params![
+                entry.id,
+                entry.time.as_microsecond(),
+                entry.tool,
+                failed,
+                changed,
+                refused,
+                json
+            ])?;
+        }
+        drop(insert);
+        let last = transaction.last_insert_rowid();
+        if last % PRUNE_EVERY < entries.len() as i64 {
+            prune(&transaction, last, KEEP_COUNT, KEEP_BYTES)?;
+        }
+        transaction.commit()
+    }
+
+    pub fn find(&self, filter: &Filter) -> rusqlite::Result<Vec<Entry>> {
+        // The columns spare us parsing most of the rows that `matches` would refuse.
+        let mut select = self.0.prepare(
+            "SELECT entry FROM calls
+             WHERE tool = coalesce(?, tool) AND time >= coalesce(?, time) AND failed >= ? AND changed >= ? AND refused >= ?
+             ORDER BY rowid DESC",
+        )?;
+        let since = filter.since.map(|since| since.as_microsecond());
+        let rows =
+            select.query_map(params![filter.tool, since, filter.failed, filter.changed, filter.refused], |row| {
+                serde_json::from_str::<Entry>(row.get_ref(0)?.as_str()?)
+                    .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+            })?;
+        rows.filter(|row| row.as_ref().ok().is_none_or(|entry| filter.matches(entry))).take(filter.limit).collect()
+    }
+
+    pub fn ids_with_changes(&self) -> rusqlite::Result<HashSet<String>> {
+        self.0.prepare("SELECT id FROM calls WHERE changed")?.query_map([], |row| row.get(0))?.collect()
+    }
+
+    pub fn clear(&self) -> rusqlite::Result<()> {
+        self.0.execute_batch("DELETE FROM calls; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+    }
+}
+
+/// Rows are in the order of time, so each bound is a first row to keep.
+fn prune(connection: &Connection, last: i64, max_count: i64, max_bytes: i64) -> rusqlite::Result<()> {
+    let oldest_kept = (Timestamp::now() - KEEP_FOR).as_microsecond();
+    let (first, first_recent, bytes): (i64, Option<i64>, i64) = connection.query_row(
+        "SELECT (SELECT min(rowid) FROM calls), (SELECT rowid FROM calls WHERE time >= ? ORDER BY rowid LIMIT 1),
+                (page_count - freelist_count) * page_size
+         FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
+        [oldest_kept],
+        |row| row.try_into(),
+    )?;
+    let by_size = if bytes > max_bytes { first + (last - first) / 4 } else { first };
+    let keep_from = by_size.max(last - max_count + 1).max(first_recent.unwrap_or(last));
+    connection.execute("DELETE FROM calls WHERE rowid < ?", [keep_from]).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_oldest_calls_go_by_age_by_count_and_by_size() {
+        let dir = tempfile::tempdir().unwrap();
+        let mut database = Database::open(&dir.path().join("history.db")).unwrap();
+        let entry =
+            |days: i64| Entry { time: Timestamp::now() - SignedDuration::from_hours(24 * days), ..Entry::default() };
+        database.insert(&(0..40).rev().map(entry).collect::<Vec<_>>()).unwrap();
+        let left_after = |max_count, max_bytes| {
+            prune(&database.0, 40, max_count, max_bytes).unwrap();
+            database.find(&Filter { limit: 100, ..Filter::default() }).unwrap().len()
+        };
+        assert_eq!([left_after(100, KEEP_BYTES), left_after(21, KEEP_BYTES), left_after(100, 1)], [30, 21, 16]);
+    }
+}

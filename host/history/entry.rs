@@ -1,0 +1,75 @@
+//! What is kept of a call. Arguments, results, messages, query strings, headers and bodies are not.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::base::digest::Digest;
+use crate::base::error::ErrorKind;
+use crate::base::ledger::{Refusal, Sent};
+use crate::workspace::{Commit, FileChange};
+
+/// One call in the history.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Entry {
+    pub id: String,
+    pub time: Timestamp,
+    pub tool: String,
+    /// `None` where there was no such tool.
+    pub digest: Option<Digest>,
+    /// `None` for success.
+    pub error: Option<ErrorKind>,
+    pub duration_micros: u64,
+    /// The part of the duration spent waiting for the disk to sync.
+    pub sync_micros: u64,
+    /// The first paths read. `more_reads` counts the reads after those.
+    pub read: Vec<String>,
+    pub more_reads: u64,
+    pub changed: Vec<FileChange>,
+    pub refusals: Vec<Refusal>,
+    pub sent: Vec<Sent>,
+    pub dry_run: bool,
+    /// Its changes have been reversed.
+    pub undone: bool,
+}
+
+impl From<Commit> for Entry {
+    fn from(Commit { author, time, changed, .. }: Commit) -> Self {
+        Self { id: author.id, tool: author.tool, digest: Some(author.digest), time, changed, ..Self::default() }
+    }
+}
+
+/// Which calls to find. Each condition that is set must hold.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Filter {
+    pub tool: Option<String>,
+    pub since: Option<Timestamp>,
+    /// It read or changed this path, or something below it.
+    pub path: Option<String>,
+    pub failed: bool,
+    pub changed: bool,
+    pub refused: bool,
+    pub limit: usize,
+}
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self { tool: None, since: None, path: None, failed: false, changed: false, refused: false, limit: 20 }
+    }
+}
+
+impl Filter {
+    pub(super) fn matches(&self, entry: &Entry) -> bool {
+        let mut paths = entry.read.iter().chain(entry.changed.iter().map(|change| &change.path));
+        self.tool.as_ref().is_none_or(|tool| *tool == entry.tool)
+            && self.since.is_none_or(|since| entry.time >= since)
+            && (!self.failed || entry.error.is_some())
+            && (!self.changed || !entry.changed.is_empty())
+            && (!self.refused || !entry.refusals.is_empty())
+            && self.path.as_ref().is_none_or(|wanted| {
+                paths.any(|path| std::path::Path::new(path).starts_with(wanted.trim_start_matches("./")))
+            })
+    }
+}

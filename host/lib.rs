@@ -1,0 +1,58 @@
+//! A host for AI-agent tools. A tool is a WASI component in a project's `tools/` folder. Each call
+//! runs in a fresh sandbox, sees only what a person allowed, and changes files completely or not at all.
+//!
+//! ```no_run
+//! use serde_json::json;
+//! use toolcell::{Call, Project};
+//!
+//! #[tokio::main]
+//! async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//!     toolcell::serve_as_compiler();
+//!     let project = Project::open(".")?;
+//!     for listed in project.list().await.tools {
+//!         println!("{}: {}", listed.tool.name, listed.tool.definition.description);
+//!     }
+//!     let outcome = project.call(Call::new("greet", json!({ "name": "world" }))).await;
+//!     println!("{}", outcome.result?);
+//!     Ok(())
+//! }
+//! ```
+
+mod base;
+mod call;
+mod catalog;
+mod command;
+mod history;
+mod network;
+mod policy;
+mod sandbox;
+mod schema;
+pub mod serve;
+mod workspace;
+
+pub use tokio_util::sync::CancellationToken;
+
+pub use base::content::{Content, Progress, Resource};
+pub use base::digest::Digest;
+pub use base::error::{CallError, Error, ErrorKind, Result};
+pub use base::home::Places;
+pub use base::ledger::{Action, Refusal, Sent};
+pub use base::limits::{Limit, Limits};
+pub use base::manifest::{AssociatedCommand, Definition, Manifest, Needs};
+pub use call::{
+    Asking, Call, CallInfo, Decision, Hook, ListedTool, Listing, Options, Outcome, Project, Question, Step,
+};
+pub use catalog::{Problem, Tool, Watcher, serve_as_compiler};
+pub use history::{Entry, Filter};
+pub use policy::{
+    CommandRule, Confirm, Grant, Grants, NetRule, PathPattern, Permit, Placement, Review, Secret, SecretSource,
+    Secrets, VarName,
+};
+pub use sandbox::Logs;
+pub use schema::Portable;
+pub use workspace::{Author, ChangeKind, ChangeSet, Commit, FileChange};
+
+/// For showing a tool's text to people.
+pub mod text {
+    pub use crate::base::text::{join, one_line, printable};
+}

@@ -1,0 +1,157 @@
+//! Replaces secrets with their placeholders in whatever a tool, a model or the history would see.
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use base64::Engine;
+use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
+use percent_encoding::utf8_percent_encode;
+use serde_json::Value;
+
+use super::inject::{NOT_UNRESERVED, placeholder};
+use crate::policy::Secrets;
+
+#[derive(Default)]
+pub struct Scrubber {
+    /// `None` where the project has no secrets.
+    finder: Option<AhoCorasick>,
+    forms: Vec<String>,
+    placeholders: Vec<String>,
+}
+
+impl Scrubber {
+    pub fn new(secrets: &Secrets) -> Self {
+        Self::of(secrets.iter().filter_map(|(name, secret)| Some((secret.value()?, placeholder(name)))))
+    }
+
+    fn of(values: impl Iterator<Item = (String, String)>) -> Self {
+        let pairs = values
+            .flat_map(|(value, placeholder)| forms(&value).into_iter().map(move |form| (form, placeholder.clone())));
+        let (forms, placeholders): (Vec<_>, Vec<_>) = pairs.unzip();
+        // Ignoring case covers header names, and both spellings of `%2F`.
+        let build =
+            || AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).ascii_case_insensitive(true).build(&forms);
+        let finder = (!forms.is_empty()).then(|| build().expect("secrets are bounded in size"));
+        Self { finder, forms, placeholders }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.finder.is_none()
+    }
+
+    pub(super) fn finds(&self, bytes: &[u8]) -> bool {
+        self.finder.as_ref().is_some_and(|finder| finder.is_match(bytes))
+    }
+
+    pub(super) fn bytes(&self, bytes: &[u8]) -> Vec<u8> {
+        self.finder.as_ref().map_or_else(|| bytes.into(), |finder| finder.replace_all_bytes(bytes, &self.placeholders))
+    }
+
+    pub fn text(&self, text: &mut String) {
+        if let Some(finder) = self.finder.as_ref().filter(|finder| finder.is_match(text.as_str())) {
+            *text = finder.replace_all(text, &self.placeholders);
+        }
+    }
+
+    pub fn json(&self, value: &mut Value) {
+        match value {
+            _ if self.is_empty() => {}
+            Value::String(text) => self.text(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
+            Value::Object(fields) => {
+                let scrubbed = std::mem::take(fields).into_iter().map(|(mut key, mut field)| {
+                    self.text(&mut key);
+                    self.json(&mut field);
+                    (key, field)
+                });
+                *fields = scrubbed.collect();
+            }
+            Value::Number(number) if self.finds(number.to_string().as_bytes()) => {
+                *value = number.to_string().into();
+                self.json(value);
+            }
+            _ => {}
+        }
+    }
+
+    /// Takes from the front of a stream's `buffer` all that no later byte can turn into a secret.
+    pub(super) fn drain(&self, buffer: &mut Vec<u8>) -> Vec<u8> {
+        let longest = self.forms.iter().map(String::len).max().unwrap_or(0);
+        let could_continue = |start: &usize| {
+            let tail = &buffer[*start..];
+            self.forms
+                .iter()
+                .any(|form| form.len() > tail.len() && form.as_bytes()[..tail.len()].eq_ignore_ascii_case(tail))
+        };
+        let mut safe =
+            (buffer.len().saturating_sub(longest)..buffer.len()).find(could_continue).unwrap_or(buffer.len());
+        if let Some(straddling) =
+            self.finder.iter().flat_map(|finder| finder.find_iter(&buffer[..])).find(|found| found.end() > safe)
+        {
+            safe = safe.min(straddling.start());
+        }
+        let clean = self.bytes(&buffer[..safe]);
+        buffer.drain(..safe);
+        clean
+    }
+}
+
+/// The ways in which a server commonly echoes a value.
+fn forms(value: &str) -> Vec<String> {
+    let json = Value::from(value).to_string();
+    let json = &json[1..json.len() - 1];
+    let in_url = utf8_percent_encode(value, NOT_UNRESERVED).to_string();
+    let mut forms = vec![value.into(), json.into(), json.replace('/', "\\/"), in_url.replace("%20", "+"), in_url];
+    // Within a longer text, the base64 of a value depends on where in a group of three it starts.
+    for lead in 0..3 {
+        let padded = [&[0; 2][..lead], value.as_bytes()].concat();
+        let own_digits = (lead * 8).div_ceil(6)..padded.len() * 8 / 6;
+        forms.extend(
+            [BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD]
+                .map(|engine| engine.encode(&padded)[own_digits.clone()].to_owned()),
+        );
+    }
+    forms.sort_unstable();
+    forms.dedup();
+    forms
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn scrubber(values: &[&str]) -> Scrubber {
+        Scrubber::of(values.iter().map(|value| ((*value).into(), "<>".into())))
+    }
+
+    #[test]
+    fn encoded_echoes_are_found_and_other_text_is_not() {
+        let scrubber = scrubber(&["a/b+c d\"e"]);
+        let basic = |user: &str| BASE64_STANDARD_NO_PAD.encode(format!("{user}:a/b+c d\"e"));
+        for echo in [
+            "a/b+c d\"e".into(),
+            r#"a\/b+c d\"e"#.into(),
+            "a%2fb%2bc%20d%22e".into(),
+            basic(""),
+            basic("u"),
+            basic("us"),
+        ] {
+            assert!(scrubber.finds(echo.as_bytes()), "{echo}");
+        }
+        assert!(!scrubber.finds(b"a/b+c d"));
+    }
+
+    #[test]
+    fn a_stream_is_scrubbed_alike_wherever_it_is_cut() {
+        let scrubber = scrubber(&["abcabc", "abcabcdef", "defabd"]);
+        let mut rng = fastrand::Rng::with_seed(11);
+        for _ in 0..2000 {
+            let text: String = (0..12).map(|_| ["abc", "def", "abd", "x"][rng.usize(..4)]).collect();
+            let (mut buffer, mut out) = (Vec::new(), Vec::new());
+            for chunk in text.as_bytes().chunks(rng.usize(1..9)) {
+                buffer.extend(chunk);
+                out.extend(scrubber.drain(&mut buffer));
+            }
+            out.extend(scrubber.bytes(&buffer));
+            assert_eq!(String::from_utf8(out), String::from_utf8(scrubber.bytes(text.as_bytes())), "{text}");
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! What this user agreed to, for one project and workspace.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Grants, Subject};
+use crate::base::digest::Digest;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Approvals {
+    pub tools: BTreeMap<String, Approval>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Approval {
+    /// The approval holds for these bytes alone.
+    pub digest: Digest,
+    pub grants: Grants,
+    /// The paths that were typed in a flag, which alone can lift a protection.
+    pub typed: Grants,
+    /// What was asked for and not given, so that nobody is asked twice.
+    pub declined: Grants,
+    /// The source folder of a tool that the person marked as their own.
+    pub own_source: Option<PathBuf>,
+    pub seen: Seen,
+}
+
+/// The tool as it was when approved, to show what differs after its bytes change.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Seen {
+    pub description: String,
+    pub input_schema: Digest,
+    pub needs: Grants,
+}
+
+impl Seen {
+    pub fn of(subject: &Subject<'_>) -> Self {
+        Self {
+            description: subject.definition.description.clone(),
+            input_schema: Digest::of(subject.definition.input_schema.to_string()),
+            needs: subject.needs.clone(),
+        }
+    }
+}
+
+impl Approval {
+    pub fn empty(subject: &Subject<'_>) -> Self {
+        Self {
+            digest: subject.digest,
+            grants: Grants::default(),
+            typed: Grants::default(),
+            declined: Grants::default(),
+            own_source: None,
+            seen: Seen::of(subject),
+        }
+    }
+}

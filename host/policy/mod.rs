@@ -1,0 +1,21 @@
+//! Grants and approvals: what `toolcell.toml` asks for, what this user agreed to, and their overlap.
+
+mod approvals;
+mod command_rule;
+mod grants;
+mod net_rule;
+mod path_pattern;
+mod permit;
+mod review;
+mod secrets;
+mod settings;
+mod store;
+
+pub use command_rule::CommandRule;
+pub use grants::{Confirm, Grant, Grants, VarName};
+pub use net_rule::NetRule;
+pub use path_pattern::{PathPattern, Reach};
+pub use permit::{LivePermit, Permit, Subject};
+pub use review::Review;
+pub use secrets::{Placement, Secret, SecretSource, Secrets};
+pub use store::{Policy, Snapshot};

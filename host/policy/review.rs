@@ -1,0 +1,125 @@
+//! What a person is shown before they grant anything.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use super::approvals::{Approval, Seen};
+use super::{Confirm, Grant, Grants, Permit, Snapshot, Subject};
+use crate::base::digest::Digest;
+use crate::base::error::Result;
+use crate::base::text::{join, one_line};
+
+/// An offer of grants for one tool's exact bytes. Approving it approves only what it shows.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Review {
+    pub tool: String,
+    pub digest: Digest,
+    pub offered: Vec<Grant>,
+    /// What is in effect already.
+    pub current: Vec<Grant>,
+    /// How the tool differs from the one that was approved before.
+    pub differences: Vec<String>,
+    /// What the person should know about holding these grants together.
+    pub warnings: Vec<String>,
+    /// Marks the tool as the person's own, built from this folder.
+    pub own_source: Option<PathBuf>,
+    /// The offer was typed by the person, rather than asked for by a tool or a file.
+    pub(super) typed: bool,
+    pub(super) blank: Approval,
+}
+
+impl Review {
+    /// Offers `typed`, or else all that the tool and `toolcell.toml` ask for.
+    pub(crate) fn new(snapshot: &Snapshot, subject: &Subject<'_>, typed: Option<Vec<Grant>>) -> Result<Self> {
+        let Permit { grants, pending, .. } = snapshot.permit(subject)?;
+        let earlier = snapshot.approval(subject.name).filter(|approval| approval.digest != subject.digest);
+        let is_typed = typed.is_some();
+        let offered = typed.unwrap_or(pending);
+        let mut together = grants.clone();
+        together.extend(offered.clone());
+        Ok(Self {
+            tool: subject.name.into(),
+            digest: subject.digest,
+            current: grants.items().into_iter().filter(|grant| grant.widens() && !offered.contains(grant)).collect(),
+            differences: earlier.map(|old| differences(old, subject)).unwrap_or_default(),
+            warnings: warnings(&together, snapshot),
+            offered,
+            own_source: None,
+            typed: is_typed,
+            blank: Approval::empty(subject),
+        })
+    }
+}
+
+fn differences(old: &Approval, subject: &Subject<'_>) -> Vec<String> {
+    let (before, now) = (&old.seen, Seen::of(subject));
+    let mut found = vec![format!("its bytes were {}, and are now {}", old.digest.short(), subject.digest.short())];
+    if before.description != now.description {
+        found.push(format!("its description was: {}", one_line(&before.description, 400)));
+    }
+    if before.input_schema != now.input_schema {
+        found.push("its input schema is different".into());
+    }
+    let (old_needs, new_needs) = (before.needs.items(), now.needs.items());
+    found
+        .extend(new_needs.iter().filter(|need| !old_needs.contains(need)).map(|need| format!("it now asks to {need}")));
+    found.extend(
+        old_needs.iter().filter(|need| !new_needs.contains(need)).map(|need| format!("it no longer asks to {need}")),
+    );
+    found
+}
+
+fn warnings(grants: &Grants, snapshot: &Snapshot) -> Vec<String> {
+    let mut found = Vec::new();
+    if grants.has_files() && !grants.net.is_empty() {
+        found.push(format!(
+            "It can both read files and reach the network, so it can send those files to {}.",
+            join(&grants.net, ", ")
+        ));
+    }
+    if !grants.run.is_empty() {
+        let asking = match grants.confirm {
+            Some(Confirm::Never) => "Nobody will be asked to confirm a call.",
+            _ => "Each call must be confirmed, unless you waive that with --confirm never.",
+        };
+        found.push(format!(
+            "A command runs outside the sandbox with all your rights, as does any file that it executes. It is \
+             outside the transaction too: no failure or undo reverses it. {asking}"
+        ));
+    }
+    for name in &grants.raw_secrets {
+        found.push(format!(
+            "It gets the real value of {name}, and can put it in any file or request that it is allowed."
+        ));
+    }
+    for name in grants.secrets.iter().chain(&grants.raw_secrets) {
+        match snapshot.secrets().get(name) {
+            Some(secret) if !grants.raw_secrets.contains(name) => {
+                found.push(format!("{name} is sent only to {}.", join(&secret.hosts, ", ")))
+            }
+            Some(_) => {}
+            None => {
+                found.push(format!("{name} has no value yet; store one with `toolcell secret set {name} --host HOST`."))
+            }
+        }
+    }
+    found
+}
+
+impl fmt::Display for Review {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fn section(f: &mut fmt::Formatter<'_>, title: &str, items: &[impl fmt::Display]) -> fmt::Result {
+            if items.is_empty() { Ok(()) } else { write!(f, "\n{title}\n  - {}\n", join(items, "\n  - ")) }
+        }
+        writeln!(f, "{} (sha256 {})", self.tool, self.digest.short())?;
+        writeln!(f, "  It says of itself: {}", one_line(&self.blank.seen.description, 400))?;
+        section(f, "It has changed since you approved it, so that approval has lapsed:", &self.differences)?;
+        section(f, "It may already:", &self.current)?;
+        let own =
+            self.own_source.iter().map(|dir| format!("keep its grants when it is rebuilt from {}", dir.display()));
+        let offered: Vec<String> = self.offered.iter().map(Grant::to_string).chain(own).collect();
+        section(f, if self.typed { "It will be allowed to:" } else { "It asks to:" }, &offered)?;
+        section(f, "Note:", &self.warnings)
+    }
+}

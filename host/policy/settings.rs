@@ -1,0 +1,175 @@
+//! `toolcell.toml`: reading it strictly, and editing it without disturbing what a person wrote.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use toml_edit::{DocumentMut, Item, Table, TableLike};
+
+use super::Grants;
+use super::grants::MAX_GRANTS;
+use crate::base::error::{During, Error, Result};
+use crate::base::files::{read_text, resolve_existing, write_atomically};
+use crate::base::home::{Places, SETTINGS_FILE};
+use crate::base::text::{one_line, without_bom};
+
+const VERSION: i64 = 1;
+const MAX_BYTES: u64 = 1 << 20;
+const NEW_FILE: &str =
+    "# What each tool asks for. A grant counts once you approve it with `toolcell allow NAME`.\nversion = 1\n";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Settings {
+    #[serde(rename = "version")]
+    _version: Option<i64>,
+    pub tools: BTreeMap<String, Grants>,
+}
+
+/// The file's text, and where it really is.
+pub(super) struct SettingsFile {
+    path: PathBuf,
+    text: Option<String>,
+}
+
+impl SettingsFile {
+    pub fn read(places: &Places) -> Result<Self> {
+        let path = resolve_existing(&places.settings()).during("read", places.settings())?;
+        // A clone could otherwise have us read or rewrite any of the user's files.
+        if !path.starts_with(&places.project) {
+            return Err(Error::invalid(format!(
+                "{SETTINGS_FILE} is a link that leaves the project; replace it with a file"
+            )));
+        }
+        Ok(Self { text: read_text(&path, MAX_BYTES)?, path })
+    }
+
+    fn body(&self) -> &str {
+        self.text.as_deref().map_or(NEW_FILE, without_bom)
+    }
+
+    fn error_at(&self, span: Option<std::ops::Range<usize>>, message: &str) -> Error {
+        let before = span.and_then(|span| self.body().get(..span.start)).unwrap_or_default();
+        Error::invalid(format!("{SETTINGS_FILE}:{}: {}", before.matches('\n').count() + 1, one_line(message, 600)))
+    }
+
+    pub fn parse(&self) -> Result<Settings> {
+        let document =
+            toml_edit::Document::parse(self.body()).map_err(|error| self.error_at(error.span(), error.message()))?;
+        if let Some(version) = document.get("version").filter(|version| version.as_integer() != Some(VERSION)) {
+            let remedy =
+                format!("this toolcell reads only `version = {VERSION}`; upgrade toolcell if the file is newer");
+            return Err(self.error_at(version.span(), &remedy));
+        }
+        let settings = Settings::deserialize(toml_edit::de::Deserializer::from(document))
+            .map_err(|error| self.error_at(error.span(), error.message()))?;
+        match settings.tools.iter().find(|(_, grants)| grants.items().len() > MAX_GRANTS) {
+            Some((name, _)) => {
+                Err(Error::invalid(format!("{SETTINGS_FILE}: {name:?} has more than {MAX_GRANTS} entries; use globs")))
+            }
+            None => Ok(settings),
+        }
+    }
+
+    /// Adds `grants` to a tool's table.
+    pub fn add(self, tool: &str, grants: &Grants) -> Result<()> {
+        let additions = grants.serialize(toml_edit::ser::ValueSerializer::new()).map_err(|error| {
+            Error::invalid(format!("{SETTINGS_FILE} cannot hold that value ({error}); TOML has no null"))
+        })?;
+        self.edit(|document| {
+            for (key, addition) in additions.as_inline_table().into_iter().flatten() {
+                let table = child_table(child_table(document.as_table_mut(), "tools"), tool);
+                match (addition, table.get_mut(key).and_then(Item::as_array_mut)) {
+                    (toml_edit::Value::Array(new), Some(list)) => new.iter().for_each(|item| append(list, item)),
+                    (toml_edit::Value::InlineTable(new), _) => {
+                        let inner = child_table(table, key);
+                        new.iter().for_each(|(key, value)| set(inner, key, value));
+                    }
+                    _ => set(table, key, addition),
+                }
+            }
+        })
+    }
+
+    /// Removes what a tool was granted, and keeps its config, environment and narrowed limits.
+    pub fn remove_grants(self, tool: &str) -> Result<()> {
+        let Some(current) = self.parse()?.tools.remove(tool) else {
+            return Ok(());
+        };
+        let widening: Grants = current.items().into_iter().filter(|grant| grant.widens()).collect();
+        let removals = widening.serialize(toml_edit::ser::ValueSerializer::new()).map_err(Error::invalid)?;
+        self.edit(|document| {
+            let table = child_table(child_table(document.as_table_mut(), "tools"), tool);
+            let mut comments = String::new();
+            for (key, removal) in removals.as_inline_table().into_iter().flatten() {
+                match removal.as_inline_table() {
+                    Some(inner) => {
+                        inner.iter().for_each(|(name, _)| remove(child_table(table, key), name, &mut comments))
+                    }
+                    None => remove(table, key, &mut comments),
+                }
+            }
+            if let Some(table) = document["tools"][tool].as_table_mut().filter(|_| !comments.is_empty()) {
+                let suffix = table.decor().suffix().and_then(|raw| raw.as_str()).unwrap_or_default().to_owned();
+                table.set_implicit(false);
+                table.decor_mut().set_suffix(format!("{suffix}{comments}"));
+            }
+        })
+    }
+
+    fn edit(self, change: impl FnOnce(&mut DocumentMut)) -> Result<()> {
+        self.parse()?;
+        let mut document: DocumentMut = self.body().parse().map_err(Error::invalid)?;
+        let before = document.to_string();
+        change(&mut document);
+        let mut text = document.to_string();
+        if text == before {
+            return Ok(());
+        }
+        if self.body().contains("\r\n") {
+            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
+        let edited = Self { path: self.path, text: Some(text) };
+        edited.parse()?;
+        write_atomically(&edited.path, edited.body().as_bytes(), 0o666)
+    }
+}
+
+/// The table under `key`, made if need be. The file has been parsed, so nothing else is there.
+fn child_table<'a>(parent: &'a mut dyn TableLike, key: &str) -> &'a mut dyn TableLike {
+    if !parent.contains_key(key) {
+        let mut table = Table::new();
+        table.set_implicit(true);
+        parent.insert(key, Item::Table(table));
+    }
+    parent.get_mut(key).and_then(Item::as_table_like_mut).expect("a valid file has a table here")
+}
+
+fn append(list: &mut toml_edit::Array, item: &toml_edit::Value) {
+    if !list.iter().any(|present| present.as_str() == item.as_str()) {
+        list.push(item.as_str().unwrap_or_default());
+    }
+}
+
+fn set(table: &mut dyn TableLike, key: &str, value: &toml_edit::Value) {
+    match table.get_mut(key).and_then(Item::as_value_mut) {
+        Some(old) => {
+            let comments = old.decor().clone();
+            *old = value.clone();
+            *old.decor_mut() = comments;
+        }
+        None => drop(table.insert(key, Item::Value(value.clone()))),
+    }
+}
+
+/// Removes an entry, and adds the comments above and beside it to `comments`.
+fn remove(table: &mut dyn TableLike, key: &str, comments: &mut String) {
+    let above = table.key(key).and_then(|key| key.leaf_decor().prefix().cloned());
+    let removed = table.remove(key);
+    let beside = removed.as_ref().and_then(|item| item.as_value()?.decor().suffix());
+    for line in above.iter().chain(beside).filter_map(|raw| raw.as_str()).flat_map(str::lines) {
+        if line.contains('#') {
+            comments.extend(["\n", line.trim()]);
+        }
+    }
+}

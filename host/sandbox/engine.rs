@@ -1,0 +1,62 @@
+//! How wasmtime is set up.
+
+use serde::{Deserialize, Serialize};
+use wasmtime::{Config, Engine, PoolingAllocationConfig, WasmFeatures};
+
+pub const MAX_MEMORIES: u32 = 4;
+pub const MAX_TABLES: u32 = 8;
+pub const MAX_CORE_INSTANCES: u32 = 128;
+const MAX_TABLE_ELEMENTS: usize = 200_000;
+
+/// Up to this much of a used memory is zeroed in place, which beats faulting it in again.
+const MEMORY_KEPT_RESIDENT: usize = 32 << 20;
+const TABLE_KEPT_RESIDENT: usize = 64 << 10;
+const MAX_WARM_SLOTS: u32 = 16;
+
+/// How guest memory is laid out. Code compiled for one does not run on the other.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Layout {
+    /// Slots reserved in advance, each with guard pages in place of bounds checks.
+    Pooled,
+    /// For a process whose address space is capped: memory is mapped as needed, and checked.
+    Compact,
+}
+
+pub fn build(layout: Layout, slots: u32) -> wasmtime::Result<Engine> {
+    let mut config = Config::new();
+    config
+        .epoch_interruption(true)
+        .concurrency_support(false)
+        .generate_address_map(false)
+        .native_unwind_info(false)
+        .wasm_backtrace_details(wasmtime::WasmBacktraceDetails::Disable)
+        // No guest toolchain needs these yet, and each is more for a hostile one to reach.
+        .wasm_features(WasmFeatures::MEMORY64 | WasmFeatures::THREADS | WasmFeatures::CM_ASYNC, false);
+    match layout {
+        Layout::Pooled => config.allocation_strategy(pool(slots)),
+        Layout::Compact => {
+            config.memory_reservation(0).memory_reservation_for_growth(16 << 20).memory_guard_size(64 << 10)
+        }
+    };
+    Engine::new(&config)
+}
+
+/// Each total is the per-component cap times the slots, so that no tool can drain the pool.
+fn pool(slots: u32) -> PoolingAllocationConfig {
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_component_instances(slots)
+        .total_stacks(slots)
+        .max_core_instances_per_component(MAX_CORE_INSTANCES)
+        .total_core_instances(slots * MAX_CORE_INSTANCES)
+        .max_memories_per_component(MAX_MEMORIES)
+        .max_memories_per_module(MAX_MEMORIES)
+        .total_memories(slots * MAX_MEMORIES)
+        .max_tables_per_component(MAX_TABLES)
+        .max_tables_per_module(MAX_TABLES)
+        .total_tables(slots * MAX_TABLES)
+        .table_elements(MAX_TABLE_ELEMENTS)
+        .linear_memory_keep_resident(MEMORY_KEPT_RESIDENT)
+        .table_keep_resident(TABLE_KEPT_RESIDENT)
+        .max_unused_warm_slots(MAX_WARM_SLOTS);
+    pool
+}

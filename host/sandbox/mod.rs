@@ -1,0 +1,122 @@
+//! Runs guest code: the engine, its limits, and one module for each capability a guest can import.
+//! No other folder uses wasmtime's types.
+
+mod clock;
+mod engine;
+mod environment;
+mod filesystem;
+mod host;
+mod http;
+mod instance;
+mod linker;
+mod logs;
+mod memory;
+mod program;
+mod sockets;
+mod spares;
+mod state;
+
+use std::sync::{Arc, OnceLock};
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
+use wasmtime::Engine;
+use wasmtime::component::Linker;
+
+pub use engine::Layout;
+pub use instance::{Finished, Stop};
+pub use logs::Logs;
+pub use program::{Program, Texts, Unusable};
+pub use state::{Capabilities, ProgressSink};
+
+use crate::base::error::{CallError, Error, ErrorKind, Result};
+use crate::base::limits::MAX_RUNNING_CALLS;
+use clock::Clock;
+use spares::Spares;
+use state::State;
+
+/// Calls that may wait for a turn. One more is refused at once.
+const MAX_WAITING_CALLS: usize = 512;
+
+pub struct Sandbox {
+    engine: Engine,
+    layout: Layout,
+    linker: OnceLock<Linker<State>>,
+    clock: Arc<Clock>,
+    spares: Arc<Spares>,
+    running: Semaphore,
+    waiting: Semaphore,
+}
+
+/// The right to hold one instance.
+pub struct Turn {
+    _permit: SemaphorePermit<'static>,
+    _own: Option<OwnedSemaphorePermit>,
+    /// The call stood in the queue, so what it was admitted with may be out of date.
+    pub waited: bool,
+}
+
+static SHARED: OnceLock<Result<Sandbox, String>> = OnceLock::new();
+
+impl Sandbox {
+    /// The process's one sandbox: its instance pool reserves a terabyte of address space.
+    pub fn shared() -> Result<&'static Self> {
+        let slots = MAX_RUNNING_CALLS + spares::MAX_HELD;
+        Self::start(|| Self::new(Layout::Pooled, slots).or_else(|_| Self::new(Layout::Compact, slots)))
+    }
+
+    /// The sandbox of a compiler process, whose code must suit the host that started it.
+    pub fn for_compiling(layout: Layout) -> Result<&'static Self> {
+        Self::start(|| Self::new(layout, 2))
+    }
+
+    fn start(build: impl FnOnce() -> wasmtime::Result<Self>) -> Result<&'static Self> {
+        let sandbox =
+            SHARED.get_or_init(|| build().map_err(|error| format!("cannot start the WebAssembly engine: {error:#}")));
+        sandbox.as_ref().map_err(Error::invalid)
+    }
+
+    fn new(layout: Layout, slots: usize) -> wasmtime::Result<Self> {
+        let engine = engine::build(layout, slots as u32)?;
+        let spares = Arc::<Spares>::default();
+        let idle_spares = spares.clone();
+        Ok(Self {
+            clock: Clock::start(engine.clone(), move || idle_spares.clear())?,
+            linker: OnceLock::new(),
+            running: Semaphore::new(MAX_RUNNING_CALLS),
+            waiting: Semaphore::new(MAX_WAITING_CALLS),
+            engine,
+            layout,
+            spares,
+        })
+    }
+
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// Differs between engines that cannot load each other's code.
+    pub fn code_key(&self) -> u64 {
+        use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(self.engine.precompile_compatibility_hash())
+    }
+
+    /// Waits in the queue for a turn. `own` also bounds the calls of one tool.
+    pub async fn turn(&'static self, own: Option<&Arc<Semaphore>>) -> Result<Turn, CallError> {
+        if own.is_none()
+            && let Ok(permit) = self.running.try_acquire()
+        {
+            return Ok(Turn { _permit: permit, _own: None, waited: false });
+        }
+        let full = || {
+            ErrorKind::Limit.because(format!(
+                "toolcell is overloaded: {MAX_WAITING_CALLS} calls are waiting already. Try again shortly"
+            ))
+        };
+        let _place = self.waiting.try_acquire().map_err(|_| full())?;
+        let own = match own {
+            Some(own) => own.clone().acquire_owned().await.ok(),
+            None => None,
+        };
+        Ok(Turn { _permit: self.running.acquire().await.map_err(|_| full())?, _own: own, waited: true })
+    }
+}

@@ -1,0 +1,137 @@
+//! A compiled component: making one, loading one, and asking it to describe itself.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU8;
+use std::time::Duration;
+
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+use wasmtime::component::{Component, ComponentExportIndex, InstancePre};
+
+use super::state::State;
+use super::{Capabilities, Sandbox, Stop, linker};
+use crate::base::error::ErrorKind;
+use crate::base::limits::{Limit, Limits};
+use crate::base::text::one_line;
+
+const TOOL: &str = "toolcell:tool/tool@0.1.0";
+const DESCRIBE_TIME: Duration = Duration::from_secs(5);
+
+/// Why a file is no usable tool, with the remedy.
+#[derive(Clone, Debug)]
+pub struct Unusable {
+    pub message: String,
+    /// The same bytes might pass another time.
+    pub transient: bool,
+}
+
+impl Unusable {
+    pub fn for_good(message: impl Into<String>) -> Self {
+        Self { message: message.into(), transient: false }
+    }
+
+    pub fn for_now(message: impl ToString) -> Self {
+        Self { message: message.to_string(), transient: true }
+    }
+}
+
+pub struct Program {
+    pub(super) sandbox: &'static Sandbox,
+    pub(super) ready: InstancePre<State>,
+    pub(super) handler: ComponentExportIndex,
+    pub(super) render: Option<ComponentExportIndex>,
+    /// How many spares in a row were no use, because the start functions are slow or use the host.
+    pub(super) failed_spares: AtomicU8,
+}
+
+/// The texts that a tool's describing exports return.
+pub struct Texts {
+    pub description: String,
+    pub input_schema: String,
+    pub manifest: Option<String>,
+    pub has_render: bool,
+}
+
+fn detail(error: &wasmtime::Error) -> String {
+    one_line(&format!("{error:#}"), 400)
+}
+
+impl Sandbox {
+    /// Can take any amount of time and memory, so it belongs in a child process.
+    pub fn compile(&self, wasm: &[u8]) -> Result<Vec<u8>, Unusable> {
+        self.engine.precompile_component(wasm).map_err(|error| {
+            let detail = detail(&error);
+            Unusable::for_good(match detail {
+                _ if detail.contains("end-of-file") || detail.contains("section too large") => {
+                    "it is cut off; copy or download it again".into()
+                }
+                _ => format!("it is not a valid WASI 0.2 component ({detail}); rebuild it for wasm32-wasip2"),
+            })
+        })
+    }
+
+    /// `path` must hold what [`Self::compile`] returned, and lie in the user's private cache.
+    pub fn load(&'static self, path: &Path) -> Result<Arc<Program>, Unusable> {
+        // SAFETY: the cache is writable by this user alone and out of every tool's reach, its files
+        // are never rewritten in place, and the caller has checked this one's stamp.
+        #[allow(unsafe_code)]
+        let component =
+            unsafe { Component::deserialize_file(&self.engine, path) }.map_err(|error| match detail(&error) {
+                detail if detail.contains("exceeds") => Unusable::for_good(format!(
+                    "it has more memories, tables or instances than a tool may ({detail}); rebuild it with fewer"
+                )),
+                detail => {
+                    Unusable::for_now(format!("its compiled code cannot be loaded ({detail}); check the cache's disk"))
+                }
+            })?;
+        let handler = export(&component, TOOL, "handler").ok_or_else(|| {
+            Unusable::for_good(format!("it does not export {TOOL}; build it with a toolcell SDK or against wit/tool.wit, or copy it again if it was cut off"))
+        })?;
+        let linker = self.linker.get_or_init(|| linker::build(&self.engine).expect("each import is defined once"));
+        let ready = linker.instantiate_pre(&component).map_err(|error| {
+            Unusable::for_good(format!("it imports something that toolcell does not offer ({}); rebuild it with only WASI 0.2 and toolcell's host interface", detail(&error)))
+        })?;
+        let render = export(&component, "toolcell:tool/render@0.1.0", "render");
+        Ok(Arc::new(Program { sandbox: self, ready, handler, render, failed_spares: 0.into() }))
+    }
+}
+
+fn export(component: &Component, interface: &str, function: &str) -> Option<ComponentExportIndex> {
+    component.get_export_index(Some(&component.get_export_index(None, interface)?), function)
+}
+
+impl Program {
+    /// Runs the describing exports, with nothing granted.
+    pub async fn describe(self: &Arc<Self>) -> Result<Texts, Unusable> {
+        let component = self.ready.component();
+        let missing = |name| Unusable::for_good(format!("it does not export `{name}`; build it against wit/tool.wit"));
+        let description = export(component, TOOL, "description").ok_or_else(|| missing("description"))?;
+        let input_schema = export(component, TOOL, "input-schema").ok_or_else(|| missing("input-schema"))?;
+        let manifest = export(component, "toolcell:tool/manifest@0.1.0", "manifest");
+        let has_render = self.render.is_some();
+
+        let mut limits = Limits::default();
+        limits.set(Limit::TimeoutSeconds, DESCRIBE_TIME.as_secs());
+        let stop = Stop { deadline: Instant::now() + DESCRIBE_TIME, cancel: CancellationToken::new() };
+        let finished = self.run(Capabilities { limits, ..Capabilities::default() }, stop, None, move |instance| {
+            Box::pin(async move {
+                instance.render_function().await?;
+                let description = instance.text(description).await?;
+                let input_schema = instance.text(input_schema).await?;
+                let manifest = match manifest {
+                    Some(manifest) => Some(instance.text(manifest).await?),
+                    None => None,
+                };
+                Ok(Texts { description, input_schema, manifest, has_render })
+            })
+        });
+        finished.await.result.map_err(|error| Unusable {
+            message: format!(
+                "it could not describe itself: {}; mend and rebuild it",
+                one_line(error.message.split(" (limit: ").next().unwrap_or_default(), 600)
+            ),
+            transient: error.kind == ErrorKind::Limit,
+        })
+    }
+}

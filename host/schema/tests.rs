@@ -1,0 +1,172 @@
+use serde_json::{Map, Value, json};
+
+use super::*;
+
+fn check(schema: &Value, value: Value) -> Result<(), Rejection> {
+    Schema::compile(schema).unwrap().check(&value, value.to_string().len())
+}
+
+fn complaint(schema: &Value, value: Value) -> String {
+    match check(schema, value) {
+        Err(Rejection::Invalid(message)) => message,
+        other => panic!("expected a complaint, got {other:?}"),
+    }
+}
+
+#[test]
+fn a_complaint_names_the_field_and_what_would_be_right() {
+    let schema = json!({
+        "type": "object", "required": ["name"], "additionalProperties": false,
+        "properties": {
+            "name": { "type": "string" },
+            "mode": { "enum": ["fast", "slow"] },
+            "rows": { "type": "array", "items": { "$ref": "#/$defs/row" } },
+            "size": { "anyOf": [{ "type": "integer", "minimum": 1 }, { "type": "null" }] },
+        },
+        "$defs": { "row": { "type": "object", "properties": { "n": { "type": "integer" } } } },
+    });
+    assert_eq!(check(&schema, json!({ "name": "a", "rows": [{ "n": 1 }] })), Ok(()));
+    for (value, expected) in [
+        (json!({}), "`name` is missing; give a string"),
+        (json!({ "name": "a", "mdoe": 1 }), "`mdoe` is not a known field; did you mean `mode`?"),
+        (json!({ "name": "a", "zzz": 1 }), "`zzz` is not a known field; the fields are name, mode, rows, size"),
+        (json!({ "name": "a", "mode": "x" }), r#"`mode` must be one of ["fast","slow"], not "x""#),
+        (json!({ "name": "a", "rows": [{ "n": "x" }] }), r#"`rows[0].n` must be an integer, not "x""#),
+        (json!({ "name": "a", "size": "x" }), r#"`size` must be an integer or null, not "x""#),
+        (json!({ "name": "a", "size": 0 }), "`size`: 0 is less than the minimum of 1"),
+    ] {
+        assert_eq!(complaint(&schema, value), expected);
+    }
+}
+
+#[test]
+fn a_schema_that_reaches_outside_itself_or_explodes_is_refused() {
+    let doubling: Map<String, Value> = (0..40)
+        .map(|n| (format!("d{n}"), json!({ "allOf": vec![json!({ "$ref": format!("#/$defs/d{}", n + 1) }); 2] })))
+        .chain([("d40".into(), json!({}))])
+        .collect();
+    for (schema, cause) in [
+        (json!({ "$ref": "file:///etc/passwd" }), "nothing is fetched"),
+        (json!({ "$ref": "http://127.0.0.1:1/s.json" }), "nothing is fetched"),
+        (json!({ "$schema": "http://127.0.0.1:1/dialect" }), "unknown dialect"),
+        (json!({ "$ref": "#" }), "loop or multiply"),
+        (json!({ "$ref": "#/$defs/d0", "$defs": doubling }), "loop or multiply"),
+        (json!({ "type": "nonsense" }), "not valid at #/type"),
+        (json!({ "pattern": "((a{999}){999}){999}" }), "not valid"),
+    ] {
+        let error = Schema::compile(&schema).err().unwrap();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn recursion_works_until_it_multiplies() {
+    let nested = |depth| (0..depth).fold(json!({}), |inner, _| json!({ "a": inner }));
+    let step = json!({ "properties": { "a": { "$ref": "#" } } });
+    assert_eq!(check(&step, nested(60)), Ok(()));
+    assert_eq!(check(&json!({ "allOf": [step, step] }), nested(60)), Err(Rejection::TooCostly));
+}
+
+#[test]
+fn look_ahead_works_and_runaway_backtracking_ends() {
+    let schema = json!({ "pattern": "^(?!\\.)(a|aa)+(?=b)\\1$" });
+    assert_eq!(check(&json!({ "pattern": "^(?!\\.)\\w+$" }), json!("ab")), Ok(()));
+    assert!(check(&schema, json!("a".repeat(200))).is_err());
+    assert_eq!(check(&schema, json!("a".repeat(100_000))), Err(Rejection::TooCostly));
+}
+
+#[test]
+fn the_portable_form_has_none_of_what_clients_reject() {
+    let original = json!({
+        "$schema": "http://json-schema.org/draft-07/schema#", "type": "object",
+        "properties": {
+            "any": true,
+            "list": { "type": "array" },
+            "pair": { "type": "array", "items": [{ "type": "string" }] },
+            "n": { "type": "integer", "format": "uint32", "description": "a\u{202e}b", "x-mcp-header": "N" },
+            "tree": { "$ref": "#/definitions/tree" },
+        },
+        "oneOf": [
+            { "properties": { "op": { "const": "a" }, "x": { "type": "string" } }, "required": ["op", "x"] },
+            { "properties": { "op": { "const": "b" } }, "required": ["op"] },
+        ],
+        "definitions": { "tree": { "type": "object", "properties": { "child": { "$ref": "#/definitions/tree" } } } },
+    });
+    let portable = Portable::new(&original, Use::Input);
+    assert_eq!(
+        Value::from(portable.schema),
+        json!({
+            "type": "object", "required": ["op"],
+            "properties": {
+                "any": {},
+                "list": { "type": "array", "items": {} },
+                "pair": { "type": "array", "prefixItems": [{ "type": "string" }], "items": {} },
+                "n": { "type": "integer", "description": "ab" },
+                "tree": { "type": "object", "properties": { "child": {} } },
+                "op": { "anyOf": [{ "const": "a" }, { "const": "b" }] },
+                "x": { "type": "string" },
+            },
+        })
+    );
+    assert_eq!(portable.changes.len(), 8, "{:?}", portable.changes);
+}
+
+fn random_schema(rng: &mut fastrand::Rng, depth: u32) -> Value {
+    let choice = rng.u32(0..if depth == 0 { 6 } else { 14 });
+    let mut inner = || random_schema(rng, depth - 1);
+    match choice {
+        0 => json!(true),
+        1 => json!(false),
+        2 => json!({ "type": "integer", "minimum": 1 }),
+        3 => json!({ "type": "string" }),
+        4 => json!({ "type": "array" }),
+        5 => json!({ "items": { "$ref": "#" } }),
+        6 => json!({ "not": inner() }),
+        7 => json!({ "oneOf": [inner(), inner()] }),
+        8 => json!({ "anyOf": [inner(), inner()], "allOf": [inner()] }),
+        9 => json!({ "if": inner(), "then": inner() }),
+        10 => json!({ "prefixItems": [inner()], "items": inner() }),
+        11 => json!({ "contains": inner() }),
+        12 => json!({ "properties": { "a": { "$ref": "#", "minProperties": 1 } } }),
+        _ => json!({ "properties": { "a": inner() }, "additionalProperties": inner() }),
+    }
+}
+
+fn random_value(rng: &mut fastrand::Rng, depth: u32) -> Value {
+    match rng.u32(0..if depth == 0 { 3 } else { 6 }) {
+        0 => json!(rng.u32(0..3)),
+        1 => json!("s"),
+        2 => json!({}),
+        3 => (0..rng.u32(0..3)).map(|_| random_value(rng, depth - 1)).collect(),
+        4 => json!({ "a": random_value(rng, depth - 1) }),
+        _ => json!({ "b": random_value(rng, depth - 1) }),
+    }
+}
+
+/// A client that checks a result against the portable form must never reject what we accepted.
+#[test]
+fn the_portable_form_accepts_whatever_the_original_does() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    let mut accepted = 0;
+    for _ in 0..1500 {
+        let original = json!({ "type": "object", "properties": { "a": random_schema(&mut rng, 3) } });
+        let portable = Value::from(Portable::new(&original, Use::Output).schema);
+        let (strict, loose) = (Schema::compile(&original).unwrap(), Schema::compile(&portable).unwrap());
+        for value in
+            (0..12).map(|_| json!({ "a": random_value(&mut rng, 3) })).filter(|value| strict.check(value, 0).is_ok())
+        {
+            accepted += 1;
+            assert_eq!(loose.check(&value, 0), Ok(()), "{value} under {original} became {portable}");
+        }
+    }
+    assert!(accepted > 2000);
+}
+
+#[test]
+fn json_text_is_decoded_only_where_no_string_fits() {
+    let schema =
+        json!({ "properties": { "n": { "type": "integer" }, "either": { "type": ["integer", "string"] }, "any": {} } });
+    let mut input = json!({ "n": "1", "either": "1", "any": "1", "unknown": "1" });
+    decode_stringified(schema.as_object().unwrap(), &mut input);
+    assert_eq!(input, json!({ "n": 1, "either": "1", "any": "1", "unknown": "1" }));
+}

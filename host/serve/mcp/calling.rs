@@ -1,0 +1,114 @@
+//! `tools/call`.
+
+use std::sync::Arc;
+
+use rmcp::model::{CallToolRequestParams, CallToolResponse, ProgressNotificationParam};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer};
+use serde_json::Value;
+use tokio::sync::mpsc::{Receiver, Sender, channel};
+
+use super::{Server, asking, is_modern, shapes};
+use crate::{Asking, Call, Digest, ErrorKind, Progress, Step};
+
+/// The `_meta` key under which a caller names its conversation.
+const CONVERSATION_KEY: &str = "toolcell/conversation";
+/// A client that reads slowly misses reports, rather than have them pile up.
+const MAX_UNSENT_REPORTS: usize = 16;
+
+impl Server {
+    pub(super) async fn call(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let is_modern = is_modern(&context);
+        let (reporter, mut reports) = context.meta.get_progress_token().map(|_| channel(MAX_UNSENT_REPORTS)).unzip();
+        // An answer must be for this very call. Only a client without a handshake repeats one.
+        let binding = (is_modern && asking::can_ask(&context)).then(|| asking::binding(&request));
+        let mut step = match &request.request_state {
+            Some(ticket) => {
+                let (mut question, answer) = self.shared.questions.take(ticket, &request)?;
+                question.resume_with(context.ct.clone(), reporter.map(forward_to));
+                match answer {
+                    Some(answer) => with_progress(question.answer(answer), &mut reports, &context).await,
+                    None => Step::Ask(question),
+                }
+            }
+            None => {
+                let call = self.prepare(request, reporter, &context);
+                with_progress(self.shared.project.start(call), &mut reports, &context).await
+            }
+        };
+        loop {
+            step = match (step, binding) {
+                (Step::Done(outcome), _) => {
+                    return match &outcome.result {
+                        Err(error) if error.kind == ErrorKind::UnknownTool => {
+                            Err(ErrorData::invalid_params(error.message.clone(), None))
+                        }
+                        _ => Ok(CallToolResponse::Complete(shapes::result(*outcome, is_modern))),
+                    };
+                }
+                (Step::Ask(question), Some(binding)) => {
+                    return Ok(CallToolResponse::InputRequired(self.shared.questions.hold(question, binding)));
+                }
+                (Step::Ask(question), None) => {
+                    let answer = if is_modern { None } else { asking::ask_now(&question, &context).await };
+                    with_progress(question.answer(answer), &mut reports, &context).await
+                }
+            }
+        }
+    }
+
+    fn prepare(
+        &self,
+        request: CallToolRequestParams,
+        reporter: Option<Sender<Progress>>,
+        context: &RequestContext<RoleServer>,
+    ) -> Call {
+        let mut call = Call::new(request.name, Value::Object(request.arguments.unwrap_or_default()))
+            .cancelled_by(context.ct.clone())
+            .asking(if asking::can_ask(context) { self.shared.asking } else { Asking::Nothing });
+        if let Some(reporter) = reporter {
+            call = call.on_progress(forward_to(reporter));
+        }
+        let named =
+            context.meta.get(CONVERSATION_KEY).and_then(Value::as_str).map(|id| Arc::from(Digest::of(id).to_string()));
+        match named.or_else(|| self.conversation.clone()) {
+            Some(conversation) => call.in_conversation(conversation),
+            None => call,
+        }
+    }
+}
+
+fn forward_to(reporter: Sender<Progress>) -> impl Fn(Progress) + Send + Sync + 'static {
+    move |progress| drop(reporter.try_send(progress))
+}
+
+/// Runs `work`, and sends its progress ahead of its result.
+async fn with_progress(
+    work: impl Future<Output = Step>,
+    reports: &mut Option<Receiver<Progress>>,
+    context: &RequestContext<RoleServer>,
+) -> Step {
+    let (Some(reports), Some(token)) = (reports, context.meta.get_progress_token()) else {
+        return work.await;
+    };
+    let finished = tokio_util::sync::CancellationToken::new();
+    let work = async {
+        let _guard = finished.drop_guard_ref();
+        work.await
+    };
+    // Apart from the work, so that a slow client cannot keep the call from its deadline.
+    let send = async {
+        while let Some(Progress { done, total, message }) =
+            finished.run_until_cancelled(reports.recv()).await.flatten().or_else(|| reports.try_recv().ok())
+        {
+            let mut notification = ProgressNotificationParam::new(token.clone(), done);
+            (notification.total, notification.message) = (total, message);
+            let _ = context.peer.notify_progress(notification).await;
+        }
+    };
+    tokio::join!(work, send).0
+}

@@ -1,0 +1,120 @@
+//! MCP, in both eras: with a handshake (to 2025-11-25) and without (from 2026-07-28).
+
+mod asking;
+mod calling;
+mod shapes;
+mod tool_list;
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
+    ServerCapabilities, ServerConfig, SubscriptionFilter,
+};
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tokio_util::sync::CancellationToken;
+
+use crate::{Asking, Project, Result};
+use asking::OpenQuestions;
+use tool_list::ToolList;
+
+/// One client's view of a project. Cloning is cheap, as HTTP does it for each request.
+#[derive(Clone)]
+pub struct Server {
+    shared: Arc<Shared>,
+    /// The conversation of a call that names none.
+    conversation: Option<Arc<str>>,
+}
+
+struct Shared {
+    project: Project,
+    tools: ToolList,
+    questions: OpenQuestions,
+    /// The most that a client with elicitation is trusted to answer.
+    asking: Asking,
+    /// Ends the requests that would otherwise last for good.
+    closing: CancellationToken,
+}
+
+impl Server {
+    pub fn new(project: Project, asking: Asking, closing: CancellationToken) -> Result<Self> {
+        let shared = Shared {
+            tools: ToolList::follow(&project)?,
+            questions: OpenQuestions::default(),
+            project,
+            asking,
+            closing,
+        };
+        Ok(Self { shared: Arc::new(shared), conversation: None })
+    }
+
+    /// Makes this server's calls one conversation, unless they name their own.
+    pub fn with_own_conversation(self) -> Self {
+        Self { conversation: Some(crate::base::digest::random_hex::<16>().into()), ..self }
+    }
+}
+
+fn implementation() -> Implementation {
+    Implementation::new("toolcell", env!("CARGO_PKG_VERSION"))
+}
+
+fn is_modern(context: &RequestContext<RoleServer>) -> bool {
+    context.meta.protocol_version().is_some_and(|version| version.as_str() >= ProtocolVersion::V_2026_07_28.as_str())
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build())
+            .with_server_info(implementation())
+    }
+
+    async fn list_tools(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        if request.is_some_and(|request| request.cursor.is_some()) {
+            return Err(ErrorData::invalid_params("the list has one page; send no cursor", None));
+        }
+        Ok(ListToolsResult::with_all_items(self.shared.tools.current().await))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        // The future is large, and rmcp moves it several times.
+        Box::pin(self.call(request, context)).await
+    }
+
+    /// Clients with a handshake are told of changes unasked.
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        let mut changes = self.shared.tools.changes();
+        let forward = async move {
+            while changes.changed().await.is_ok() && context.peer.notify_tool_list_changed().await.is_ok() {}
+        };
+        tokio::spawn(self.shared.closing.clone().run_until_cancelled_owned(forward));
+    }
+
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(requested.clone())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut changes = self.shared.tools.changes();
+        let is_wanted = context.accepted().tools_list_changed == Some(true);
+        let forward = async {
+            while changes.changed().await.is_ok()
+                && (!is_wanted || context.sink().notify_tool_list_changed().await.is_ok())
+            {}
+        };
+        tokio::select! {
+            () = forward => {}
+            () = context.cancelled() => {}
+            () = self.shared.closing.cancelled() => {}
+        }
+        Ok(())
+    }
+}

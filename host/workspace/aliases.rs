@@ -1,0 +1,158 @@
+//! Finds the links that have a protected name, so that their targets are protected too.
+//!
+//! Such a link can be anywhere, so the whole workspace is walked once; after that, only directories
+//! whose stamp has changed are read again. Tools cannot make links, so a short delay in noticing a
+//! new one gives a tool nothing that it did not have a moment before.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::guards::Guards;
+use super::path;
+use crate::base::files::{Stamp, resolve_existing};
+
+const FRESH_FOR: Duration = Duration::from_secs(1);
+const QUICK: Duration = Duration::from_millis(1);
+/// Links can form cycles, which would otherwise yield names without end.
+const MAX_NAMES_PER_LINK: usize = 4;
+
+/// For each link target, the protected names that lead to it.
+#[derive(Default)]
+pub struct Aliases(HashMap<String, Vec<String>>);
+
+impl Aliases {
+    /// The other names of `path`.
+    pub fn of(&self, path: &str) -> Vec<String> {
+        let targets = path::ancestors(path).take_while(|_| !self.0.is_empty());
+        let named = targets.filter_map(|target| Some((self.0.get(target)?, path::below(path, target)?)));
+        named.flat_map(|(names, rest)| names.iter().map(move |name| path::join(name, rest))).collect()
+    }
+}
+
+#[derive(Default)]
+pub struct LinkIndex(Mutex<Option<Scan>>);
+
+struct Scan {
+    dirs: HashMap<String, Listing>,
+    aliases: Arc<Aliases>,
+    root_stamp: Option<Stamp>,
+    finished: Instant,
+    took: Duration,
+}
+
+struct Listing {
+    /// `None` if the directory changed too recently for its stamp to be trusted.
+    stamp: Option<Stamp>,
+    subdirs: Vec<String>,
+    links: Vec<String>,
+}
+
+impl LinkIndex {
+    pub fn is_slow(&self) -> bool {
+        self.0.try_lock().is_none_or(|scan| {
+            scan.as_ref().is_none_or(|scan| scan.took > QUICK && scan.finished.elapsed() > FRESH_FOR / 2)
+        })
+    }
+
+    pub fn current(&self, root: &Path, guards: &Guards) -> Arc<Aliases> {
+        let mut latest = self.0.lock();
+        let root_stamp = Stamp::at(root);
+        // Most protected links are at the top, so where a scan is quick, a change there counts at once.
+        let is_fresh = |scan: &&Scan| {
+            scan.finished.elapsed() < FRESH_FOR * 3 / 4 && (scan.root_stamp == root_stamp || scan.took > QUICK)
+        };
+        if let Some(scan) = latest.as_ref().filter(is_fresh) {
+            return scan.aliases.clone();
+        }
+        let started = Instant::now();
+        let mut known = latest.take().map(|scan| scan.dirs).unwrap_or_default();
+        let (mut dirs, mut unvisited) = (HashMap::with_capacity(known.len()), vec![String::new()]);
+        while let Some(dir) = unvisited.pop() {
+            let host = root.join(&dir);
+            let stamp = Stamp::at(&host).filter(Stamp::is_settled);
+            let unchanged = known.remove(&dir).filter(|listing| stamp.is_some() && listing.stamp == stamp);
+            let listing = unchanged.unwrap_or_else(|| list(&host, &dir, stamp));
+            unvisited.extend(listing.subdirs.iter().cloned());
+            dirs.insert(dir, listing);
+        }
+        let links: Vec<&str> = dirs.values().flat_map(|listing| &listing.links).map(String::as_str).collect();
+        let aliases = Arc::new(follow(root, &links, guards));
+        *latest = Some(Scan {
+            dirs,
+            aliases: aliases.clone(),
+            root_stamp,
+            finished: Instant::now(),
+            took: started.elapsed(),
+        });
+        aliases
+    }
+}
+
+fn list(host: &Path, dir: &str, stamp: Option<Stamp>) -> Listing {
+    let mut listing = Listing { stamp, subdirs: Vec::new(), links: Vec::new() };
+    let mut is_generated = false;
+    for entry in fs::read_dir(host).into_iter().flatten().flatten() {
+        let (Ok(kind), Ok(name)) = (entry.file_type(), entry.file_name().into_string()) else { continue };
+        // Dependencies and build output can be most of a tree, and hold no links that a person made.
+        is_generated |=
+            !dir.is_empty() && matches!(name.as_str(), "CACHEDIR.TAG" | "pyvenv.cfg") && is_made_by_a_build(dir);
+        if kind.is_symlink() {
+            listing.links.push(path::join(dir, &name));
+        } else if kind.is_dir() && name != "node_modules" && (path::split(dir).1, name.as_str()) != (".git", "objects")
+        {
+            listing.subdirs.push(path::join(dir, &name));
+        }
+    }
+    if is_generated {
+        listing.subdirs.clear();
+    }
+    listing
+}
+
+/// The marker file is not enough, since a tool could write one to have a directory skipped.
+fn is_made_by_a_build(dir: &str) -> bool {
+    matches!(path::split(dir).1, "target" | "venv" | ".venv")
+}
+
+/// Follows one hop at a time, so that each link in a chain is protected as well as its end.
+fn follow(root: &Path, links: &[&str], guards: &Guards) -> Aliases {
+    let mut aliases = Aliases::default();
+    let mut followed: HashMap<&str, Vec<String>> = HashMap::new();
+    loop {
+        let mut found = Vec::new();
+        for link in links {
+            for name in
+                aliases.of(link).into_iter().chain([(*link).to_owned()]).filter(|name| guards.matters_as_link(name))
+            {
+                let names = followed.entry(link).or_default();
+                if names.len() < MAX_NAMES_PER_LINK && !names.contains(&name) {
+                    found.extend(targets(root, link).into_iter().map(|target| (target, name.clone())));
+                    names.push(name);
+                }
+            }
+        }
+        if found.is_empty() {
+            return aliases;
+        }
+        for (target, name) in found {
+            aliases.0.entry(target).or_default().push(name);
+        }
+    }
+}
+
+/// Where a link points as written, one hop away, and in the end. The target need not exist.
+fn targets(root: &Path, link: &str) -> Vec<String> {
+    let Ok(written) = fs::read_link(root.join(link)) else { return Vec::new() };
+    let host = root.join(path::split(link).0).join(written);
+    let one_hop =
+        host.parent().zip(host.file_name()).and_then(|(dir, name)| Some(resolve_existing(dir).ok()?.join(name)));
+    let candidates = [one_hop, resolve_existing(&host).ok(), Some(host)];
+    let mut inside: Vec<String> = candidates.iter().flatten().filter_map(|host| path::from_host(root, host)).collect();
+    inside.dedup();
+    inside
+}

@@ -1,0 +1,198 @@
+//! What a call changes: for each path, what was there and what will be.
+
+use std::fmt;
+use std::io::{self, Read};
+use std::time::SystemTime;
+
+use bytes::Bytes;
+use rustix::io::Errno;
+use serde::{Deserialize, Serialize};
+
+use super::Rules;
+use super::disk::{Disk, Info, Kind, if_reachable};
+use super::rules::Need;
+use crate::base::error::{CallError, ErrorKind};
+use crate::base::ledger::{Action, Ledger};
+use crate::base::text::one_line;
+
+/// What is at a path. `B` is a file's content, or where to find it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum State<B = Bytes> {
+    Absent,
+    /// No mode means the default for a new one.
+    Dir {
+        mode: Option<u32>,
+    },
+    File {
+        bytes: B,
+        mode: Option<u32>,
+    },
+    Link {
+        target: String,
+    },
+}
+
+impl<B> State<B> {
+    pub fn is_dir(&self) -> bool {
+        matches!(self, Self::Dir { .. })
+    }
+
+    /// A file or a link: something that one rename puts in place.
+    pub fn is_leaf(&self) -> bool {
+        matches!(self, Self::File { .. } | Self::Link { .. })
+    }
+
+    pub fn map_bytes<C>(&self, convert: impl FnOnce(&B) -> C) -> State<C> {
+        match self {
+            Self::Absent => State::Absent,
+            Self::Dir { mode } => State::Dir { mode: *mode },
+            Self::File { bytes, mode } => State::File { bytes: convert(bytes), mode: *mode },
+            Self::Link { target } => State::Link { target: target.clone() },
+        }
+    }
+}
+
+impl State {
+    /// Reads what `info` describes. A file that has grown since is read only far enough to differ.
+    pub fn read(disk: &mut Disk, path: &str, info: Option<Info>) -> io::Result<Self> {
+        let Some(info) = info else { return Ok(Self::Absent) };
+        Ok(match info.kind {
+            Kind::Dir => Self::Dir { mode: Some(info.mode) },
+            Kind::Link => Self::Link { target: disk.read_link(path)? },
+            Kind::Other => return Err(Errno::EXIST.into()),
+            Kind::File => {
+                let mut bytes = Vec::with_capacity(info.stamp.size as usize + 1);
+                disk.open(path)?.0.take(info.stamp.size + 1).read_to_end(&mut bytes)?;
+                Self::File { bytes: bytes.into(), mode: Some(info.mode & 0o777) }
+            }
+        })
+    }
+
+    /// Whether this is what `info` describes, modes aside.
+    pub fn is_on_disk(&self, disk: &mut Disk, path: &str, info: Option<Info>) -> io::Result<bool> {
+        Ok(match (self, info.map(|info| (info.kind, info.stamp.size))) {
+            (Self::Absent, None) | (Self::Dir { .. }, Some((Kind::Dir, _))) => true,
+            (Self::Link { target }, Some((Kind::Link, _))) => *target == disk.read_link(path)?,
+            (Self::File { bytes, .. }, Some((Kind::File, size))) if size == bytes.len() as u64 => {
+                if_reachable(Self::read(disk, path, info))?.is_some_and(|found| found.bytes() == Some(bytes))
+            }
+            _ => false,
+        })
+    }
+
+    pub fn bytes(&self) -> Option<&Bytes> {
+        if let Self::File { bytes, .. } = self { Some(bytes) } else { None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Change {
+    pub path: String,
+    pub before: State,
+    pub after: State,
+    /// How `before` looked when it was read.
+    pub info: Option<Info>,
+    /// Whether `info` was too fresh then to vouch for the content.
+    pub was_unsettled: bool,
+    /// `after` is this file, unchanged, so it can keep its identity and times.
+    pub moved_from: Option<String>,
+    pub modified: Option<SystemTime>,
+}
+
+impl Change {
+    pub fn new(path: &str, before: State, info: Option<Info>, after: State) -> Self {
+        let was_unsettled = info.is_some_and(|info| !info.stamp.is_settled());
+        Self { path: path.into(), before, after, info, was_unsettled, moved_from: None, modified: None }
+    }
+
+    pub fn does_anything(&self) -> bool {
+        !(self.before.is_dir() && self.after.is_dir()) && (self.before != self.after || self.modified.is_some())
+    }
+}
+
+/// The changes of one call, ordered so that a directory comes before what is in it.
+#[derive(Clone, Debug, Default)]
+pub struct ChangeSet {
+    pub(super) changes: Vec<Change>,
+}
+
+impl ChangeSet {
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty()
+    }
+
+    pub fn summary(&self) -> Vec<FileChange> {
+        self.changes.iter().map(|change| FileChange::new(&change.path, &change.before, &change.after)).collect()
+    }
+
+    /// Applies the rules once more, since a grant may have been revoked while the call ran.
+    pub(crate) fn check(&self, rules: &Rules, ledger: &Ledger) {
+        for Change { path, before, after, .. } in &self.changes {
+            let need = if *before == State::Absent && after.is_dir() { Need::MakeDir } else { Need::Write };
+            if let Err(denial) = rules.check(path, need) {
+                ledger.refuse(Action::Write, path, denial.reason());
+            }
+        }
+    }
+}
+
+/// One path that a call changed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FileChange {
+    /// Relative to the workspace. A directory's ends with `/`.
+    pub path: String,
+    pub change: ChangeKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ChangeKind {
+    Created,
+    Modified,
+    Deleted,
+}
+
+impl FileChange {
+    pub(super) fn new<B>(path: &str, before: &State<B>, after: &State<B>) -> Self {
+        let (change, subject) = match (before, after) {
+            (State::Absent, _) => (ChangeKind::Created, after),
+            (_, State::Absent) => (ChangeKind::Deleted, before),
+            _ => (ChangeKind::Modified, after),
+        };
+        Self { path: format!("{path}{}", if subject.is_dir() { "/" } else { "" }), change }
+    }
+}
+
+impl fmt::Display for FileChange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = match self.change {
+            ChangeKind::Created => "created",
+            ChangeKind::Modified => "modified",
+            ChangeKind::Deleted => "deleted",
+        };
+        write!(f, "{verb} {}", one_line(&self.path, 300))
+    }
+}
+
+pub(super) fn conflict(path: &str) -> CallError {
+    ErrorKind::Conflict
+        .because(format!("someone else changed {path:?} during the call, so no file was changed; call again"))
+}
+
+/// Sorts a failed system call into the kind of failure that it is to the caller.
+pub(super) fn io_failure(path: &str) -> impl Fn(io::Error) -> CallError {
+    move |error| {
+        let (kind, remedy) = match Errno::from_io_error(&error) {
+            Some(Errno::NOENT | Errno::NOTDIR | Errno::ISDIR | Errno::LOOP | Errno::EXIST | Errno::NOTEMPTY) => {
+                return conflict(path);
+            }
+            Some(Errno::ACCESS | Errno::PERM | Errno::ROFS) => {
+                (ErrorKind::Denied, "check its permissions, and its folder's")
+            }
+            _ => (ErrorKind::Limit, "check the disk and its free space"),
+        };
+        kind.because(format!("cannot write {path:?}: {error}. No file was changed; {remedy}"))
+    }
+}

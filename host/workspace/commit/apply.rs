@@ -1,0 +1,202 @@
+//! The steps of a commit, going forward.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs::{File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{PermissionsExt, fchown};
+use std::path::Path;
+
+use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
+use rustix::io::Errno;
+
+use super::checkpoint;
+use super::record::Record;
+use super::sync::{Batch, Syncer};
+use crate::base::error::CallError;
+use crate::workspace::changes::{Change, State, io_failure};
+use crate::workspace::disk::{Disk, if_reachable};
+use crate::workspace::path::{self, RESERVED};
+
+/// One change, with the names under which its new and old file wait.
+pub struct Step<'a> {
+    pub change: &'a Change,
+    pub draft: String,
+    pub backup: String,
+}
+
+pub struct Steps<'a> {
+    pub root: &'a Path,
+    pub list: Vec<Step<'a>>,
+    pub files: Files,
+}
+
+/// Two cursors over the workspace, since a rename needs a directory at each end.
+pub struct Files {
+    pub real: Disk,
+    pub waiting: Disk,
+}
+
+impl<'a> Steps<'a> {
+    pub fn new(root: &'a Path, record: &'a Record) -> Self {
+        let changes = &record.changes.changes;
+        let changed: HashSet<&str> = changes.iter().map(|change| change.path.as_str()).collect();
+        let steps = changes.iter().enumerate().map(|(index, change)| {
+            // The nearest directory that is there throughout is on the right file system.
+            let dir = path::ancestors(&change.path).find(|dir| !changed.contains(dir)).unwrap_or_default();
+            let name =
+                |suffix: &str| path::join(dir, &format!("{RESERVED}{}-{index}.{suffix}", record.commit.author.id));
+            Step { change, draft: name("new"), backup: name("old") }
+        });
+        Self { root, list: steps.collect(), files: Files { real: Disk::new(root), waiting: Disk::new(root) } }
+    }
+
+    /// Does all that takes space or is likely to fail, while no real file differs yet.
+    pub fn write_drafts(mut self, syncer: &mut Syncer) -> Result<(), CallError> {
+        let mut batch = Batch::of(self.list.len());
+        for Step { change, draft, .. } in self.list.iter().filter(|step| step.change.after.is_leaf()) {
+            let mut write = || {
+                if let Some(source) = &change.moved_from
+                    && self.files.link(source, draft).is_ok()
+                {
+                    return Ok(());
+                }
+                let Some(file) = self.files.create(draft, &change.after)? else { return Ok(()) };
+                if let Some(time) = change.modified {
+                    file.set_modified(time)?;
+                }
+                if let Some((user, group)) = change.info.map(|info| info.owner) {
+                    // Only root may give a file away, but anyone may keep a group of theirs.
+                    let _ = fchown(&file, Some(user), Some(group)).or_else(|_| fchown(&file, None, Some(group)));
+                }
+                batch.add(file, syncer)
+            };
+            write().map_err(io_failure(&change.path))?;
+        }
+        batch.finish(syncer).map_err(io_failure("."))
+    }
+
+    pub fn apply(mut self, syncer: &mut Syncer) -> Result<(), CallError> {
+        for step in self.list.iter().rev() {
+            self.files.clear_away(step).map_err(io_failure(&step.change.path))?;
+        }
+        for step in &self.list {
+            self.files.put_in_place(step).map_err(io_failure(&step.change.path))?;
+        }
+        self.sync_dirs(syncer).map_err(io_failure("."))
+    }
+
+    pub fn sync_dirs(&mut self, syncer: &mut Syncer) -> io::Result<()> {
+        let dirs: BTreeSet<&str> = self.list.iter().map(|step| path::split(&step.change.path).0).collect();
+        let mut batch = Batch::of(dirs.len());
+        for dir in dirs {
+            if let Some(file) = if_reachable(self.files.real.dir(dir).and_then(|dir| dir.open(".")))? {
+                batch.add(file.into_std(), syncer)?;
+            }
+        }
+        batch.finish(syncer)
+    }
+}
+
+impl Files {
+    /// Removes what is not simply replaced by another file.
+    fn clear_away(&mut self, Step { change, backup, .. }: &Step<'_>) -> io::Result<()> {
+        if change.before.is_dir() {
+            self.remove_dir(&change.path)
+        } else if change.before.is_leaf() && !change.after.is_leaf() {
+            self.require_unchanged(change)?;
+            self.set_aside(&change.path, backup)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn put_in_place(&mut self, Step { change, draft, backup }: &Step<'_>) -> io::Result<()> {
+        match &change.after {
+            State::Absent => Ok(()),
+            State::Dir { mode } => self.create_dir(&change.path, *mode),
+            _ if change.before.is_leaf() => {
+                self.require_unchanged(change)?;
+                // With a second name for the old file, there is no moment without a file.
+                self.link(&change.path, backup).or_else(|_| self.set_aside(&change.path, backup))?;
+                self.bring_in(draft, &change.path, true)
+            }
+            _ => self.bring_in(draft, &change.path, false),
+        }
+    }
+
+    /// Editors take no lock, and writing the drafts took a while.
+    fn require_unchanged(&mut self, change: &Change) -> io::Result<()> {
+        match (self.real.info(&change.path)?, change.info) {
+            (Some(now), Some(then)) if now.stamp.same_content(&then.stamp) => Ok(()),
+            _ => Err(Errno::EXIST.into()),
+        }
+    }
+
+    fn between(
+        &mut self,
+        real: &str,
+        waiting: &str,
+        act: impl FnOnce((&Dir, &str), (&Dir, &str)) -> io::Result<()>,
+    ) -> io::Result<()> {
+        checkpoint()?;
+        act(self.real.at(real)?, self.waiting.at(waiting)?)
+    }
+
+    fn link(&mut self, real: &str, waiting: &str) -> io::Result<()> {
+        self.between(real, waiting, |(dir, name), (to_dir, to_name)| dir.hard_link(name, to_dir, to_name))
+    }
+
+    fn set_aside(&mut self, real: &str, waiting: &str) -> io::Result<()> {
+        self.between(real, waiting, |(dir, name), (to_dir, to_name)| dir.rename(name, to_dir, to_name))
+    }
+
+    pub fn bring_in(&mut self, waiting: &str, real: &str, replace: bool) -> io::Result<()> {
+        self.between(real, waiting, |(to_dir, to_name), (dir, name)| {
+            if !replace {
+                match rustix::fs::renameat_with(dir, name, to_dir, to_name, rustix::fs::RenameFlags::NOREPLACE) {
+                    Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) if to_dir.symlink_metadata(to_name).is_err() => {}
+                    Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => return Err(Errno::EXIST.into()),
+                    outcome => return Ok(outcome?),
+                }
+            }
+            dir.rename(name, to_dir, to_name)
+        })
+    }
+
+    /// Writes a file or link under a waiting name. Returns the file, if it is one.
+    pub fn create(&mut self, waiting: &str, state: &State) -> io::Result<Option<File>> {
+        checkpoint()?;
+        let (dir, name) = self.waiting.at(waiting)?;
+        match state {
+            State::File { bytes, mode } => {
+                let mut file = dir
+                    .open_with(name, OpenOptions::new().write(true).create_new(true).mode(mode.unwrap_or(0o666)))?
+                    .into_std();
+                checkpoint()?;
+                file.write_all(bytes)?;
+                // The umask has had its say on a mode that is to be kept.
+                mode.map_or(Ok(()), |mode| file.set_permissions(Permissions::from_mode(mode)))?;
+                Ok(Some(file))
+            }
+            State::Link { target } => dir.symlink_contents(target, name).map(|()| None),
+            State::Absent | State::Dir { .. } => Ok(None),
+        }
+    }
+
+    pub fn create_dir(&mut self, path: &str, mode: Option<u32>) -> io::Result<()> {
+        checkpoint()?;
+        let (dir, name) = self.real.at(path)?;
+        dir.create_dir(name)?;
+        let Some(mode) = mode else { return Ok(()) };
+        // The owner keeps the access that filling it takes.
+        self.real.dir(path)?.open(".")?.into_std().set_permissions(Permissions::from_mode(mode | 0o700))
+    }
+
+    pub fn remove_dir(&mut self, path: &str) -> io::Result<()> {
+        checkpoint()?;
+        let (dir, name) = self.real.at(path)?;
+        dir.remove_dir(name)?;
+        self.real.forget_below(path::split(path).0);
+        Ok(())
+    }
+}

@@ -1,0 +1,48 @@
+//! Shows changes as a unified diff.
+
+use std::fmt::Write;
+use std::time::{Duration, Instant};
+
+use similar::TextDiff;
+
+use super::changes::{Change, ChangeSet, FileChange, State};
+use crate::base::text::has_invisible_or_line_break;
+
+/// After this the diff is still right, but no longer the shortest.
+const SEARCH_TIME: Duration = Duration::from_secs(2);
+
+impl ChangeSet {
+    /// The text is the files' own, so pass it through `printable` before it reaches a terminal.
+    pub fn diff(&self) -> String {
+        let deadline = Instant::now() + SEARCH_TIME;
+        let mut out = String::new();
+        for Change { path, before, after, .. } in &self.changes {
+            let label = |side: &str, state: &State| match state {
+                _ if !state.is_leaf() => "/dev/null".into(),
+                _ if has_invisible_or_line_break(path) => format!("{:?}", format!("{side}/{path}")),
+                _ => format!("{side}/{path}"),
+            };
+            let summary = FileChange::new(path, before, after);
+            let _ = match (text(before), text(after)) {
+                (Some(old), Some(new)) if old != new => {
+                    let diff = TextDiff::configure().deadline(deadline).diff_lines(old, new);
+                    write!(out, "{}", diff.unified_diff().header(&label("a", before), &label("b", after)))
+                }
+                (Some(_), Some(_)) => writeln!(out, "# {summary}"),
+                _ => {
+                    let size = |state: &State| state.bytes().map_or(0, |bytes| bytes.len());
+                    writeln!(out, "# {summary} (binary, from {} to {} bytes)", size(before), size(after))
+                }
+            };
+        }
+        out
+    }
+}
+
+fn text(state: &State) -> Option<&str> {
+    match state {
+        State::File { bytes, .. } => str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')),
+        State::Link { target } => Some(target),
+        State::Absent | State::Dir { .. } => Some(""),
+    }
+}

@@ -1,0 +1,72 @@
+//! The files that tools work on: path rules, staged writes, and the commit that makes them real.
+//!
+//! Paths here are relative to the workspace, separated by `/`, with no `.` or `..`. The workspace
+//! itself is the empty string.
+
+mod aliases;
+mod changes;
+mod commit;
+mod diff;
+mod disk;
+mod guards;
+mod path;
+mod rules;
+mod stage;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use changes::{ChangeKind, ChangeSet, FileChange};
+pub use commit::{Author, Commit, Journal};
+pub use disk::Kind;
+pub use path::SCRATCH;
+pub use rules::Rules;
+pub use stage::{FsError, FsResult, Handle, OpenMode, PathsRead, Stage, Stat};
+
+use crate::base::home::Places;
+use crate::policy::{Permit, Snapshot};
+use aliases::LinkIndex;
+use guards::Guards;
+
+/// What all calls in one workspace share.
+pub struct Workspace {
+    root: PathBuf,
+    guards: Guards,
+    links: LinkIndex,
+    pub journal: Journal,
+}
+
+impl Workspace {
+    pub fn new(places: &Places) -> Self {
+        Self {
+            root: places.workspace.clone(),
+            guards: Guards::new(places),
+            links: LinkIndex::default(),
+            journal: Journal::new(places),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Whether [`Self::rules`] might now take long enough to belong on another thread.
+    pub fn rules_are_slow(&self) -> bool {
+        self.links.is_slow()
+    }
+
+    /// The path rules for one call, as of now.
+    pub fn rules(self: &Arc<Self>, permit: &Arc<Permit>, snapshot: &Snapshot) -> Rules {
+        let needs_links = permit.grants.has_files() || !permit.grants.run.is_empty();
+        let aliases = needs_links.then(|| self.links.current(&self.root, &self.guards));
+        let commands = snapshot.approved_commands().filter(|_| !permit.grants.write.is_empty());
+        Rules {
+            scripts: guards::scripts(&self.root, commands),
+            workspace: self.clone(),
+            permit: permit.clone(),
+            aliases,
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! Opening, reading and writing files.
+
+use std::io::{self, Seek};
+use std::os::unix::fs::FileExt;
+use std::time::SystemTime;
+
+use rustix::io::Errno;
+
+use super::overlay::{Entry, Node, NodeId};
+use super::resolve::{Found, Resolved};
+use super::{FsError, FsResult, Handle, Open, OpenMode, Stage, Stat};
+use crate::base::digest::Digest;
+use crate::base::files::system_time;
+use crate::base::limits::Limit;
+use crate::workspace::disk::{Info, Kind};
+use crate::workspace::rules::Need;
+
+/// The most that one read hands over, whatever length the tool names.
+const MAX_READ_BYTES: u64 = 1 << 20;
+
+impl Stage {
+    pub fn open(&mut self, base: Handle, typed: &str, mode: OpenMode) -> FsResult<Handle> {
+        self.within(Limit::OpenFiles, self.open.len() as u64 + 1, "the tool had too many files open")?;
+        let need = if mode.write || mode.create || mode.truncate { Need::Write } else { Need::See };
+        let follow = mode.follow && !(mode.create && mode.exclusive);
+        let Resolved { path, found, must_be_dir } = self.resolve(base, typed, follow, need)?;
+        let open = match found.kind() {
+            Some(_) if mode.create && mode.exclusive => return Err(Errno::EXIST.into()),
+            Some(Kind::Dir) if need == Need::Write => return Err(Errno::ISDIR.into()),
+            Some(Kind::Dir) => Open::Dir(path),
+            Some(_) if mode.directory => return Err(Errno::NOTDIR.into()),
+            Some(Kind::Link | Kind::Other) => return Err(Errno::LOOP.into()),
+            None if !mode.create || mode.directory => return Err(Errno::NOENT.into()),
+            None if must_be_dir => return Err(Errno::ISDIR.into()),
+            None | Some(Kind::File) => {
+                let node = self.node_for(&path, found);
+                self.overlay.node(node).handles += 1;
+                if let Err(error) = self.ready_file(&path, node, mode) {
+                    self.release(node);
+                    return Err(error);
+                }
+                Open::File { node, writable: mode.write }
+            }
+        };
+        self.handles_made += 1;
+        self.open.insert(Handle(self.handles_made), open);
+        Ok(Handle(self.handles_made))
+    }
+
+    /// The node of the file at `path`, which is a new one if nothing is there.
+    pub(super) fn node_for(&mut self, path: &str, found: Found) -> NodeId {
+        match found {
+            Found::StagedFile(id) => id,
+            Found::OnDisk(info) => self.overlay.node_on_disk(path, info),
+            _ => self.overlay.add_node(Node {
+                bytes: Some(Vec::new()),
+                written_at: Some(SystemTime::now()),
+                ..Node::default()
+            }),
+        }
+    }
+
+    fn ready_file(&mut self, path: &str, id: NodeId, mode: OpenMode) -> FsResult<()> {
+        let node = self.overlay.node(id);
+        let changes = mode.write || mode.truncate;
+        // A commit replaces files by renaming, which would not notice that one is read-only.
+        if changes && node.origin.as_ref().is_some_and(|(_, info)| info.mode & 0o222 == 0) {
+            return Err(Errno::ACCESS.into());
+        }
+        if changes || node.origin.is_none() {
+            self.put(path, Entry::File(id))?;
+        }
+        if mode.truncate {
+            return self.resize(id, 0).map(drop);
+        }
+        self.open_origin(id)
+    }
+
+    fn open_origin(&mut self, id: NodeId) -> FsResult<()> {
+        let node = self.overlay.node(id);
+        let (Some((origin, info)), None, None) = (&mut node.origin, &node.bytes, &node.file) else {
+            return Ok(());
+        };
+        let (file, current) = self.disk.open(origin)?;
+        *info = current;
+        if let Some(look) =
+            self.witness.first_look_mut(origin).filter(|look| look.digest.is_none() && !current.stamp.is_settled())
+            && current.stamp.size <= self.rules.permit.limits.amount(Limit::WrittenMib) as u64
+        {
+            look.digest = Some(Digest::copy(&file, io::sink())?.0);
+            (&file).rewind()?;
+        }
+        node.file = Some(file);
+        let origin = origin.clone();
+        self.note_read(&origin);
+        Ok(())
+    }
+
+    pub fn close(&mut self, handle: Handle) {
+        if let Some(Open::File { node, .. }) = self.open.remove(&handle) {
+            self.release(node);
+        }
+    }
+
+    fn release(&mut self, id: NodeId) {
+        self.overlay.node(id).handles -= 1;
+        self.overlay.tidy(id);
+    }
+
+    fn file(&self, handle: Handle, writing: bool) -> FsResult<NodeId> {
+        match self.open.get(&handle) {
+            Some(Open::File { node, writable }) if *writable || !writing => Ok(*node),
+            Some(Open::File { .. }) => Err(Errno::BADF.into()),
+            _ => Err(Errno::ISDIR.into()),
+        }
+    }
+
+    /// Empty only at the end of the file, or if `length` is zero.
+    pub fn read(&mut self, handle: Handle, offset: u64, length: u64) -> FsResult<Vec<u8>> {
+        let node = self.overlay.node(self.file(handle, false)?);
+        // The size is the one at opening. A file that has grown since is read on in small steps.
+        let expected = node.size().checked_sub(offset).filter(|left| *left > 0).unwrap_or(512);
+        let length = length.min(MAX_READ_BYTES).min(expected) as usize;
+        match (&node.bytes, &node.file) {
+            (Some(bytes), _) => {
+                Ok(bytes.get(offset as usize..).map_or(&[][..], |rest| &rest[..length.min(rest.len())]).to_vec())
+            }
+            (None, Some(file)) => {
+                let mut buffer = Vec::with_capacity(length);
+                rustix::io::pread(file, rustix::buffer::spare_capacity(&mut buffer), offset)?;
+                buffer.truncate(length);
+                Ok(buffer)
+            }
+            (None, None) => Err(Errno::BADF.into()),
+        }
+    }
+
+    /// Writes at `offset`, or with `None` at the end.
+    pub fn write(&mut self, handle: Handle, offset: Option<u64>, data: &[u8]) -> FsResult<()> {
+        let id = self.file(handle, true)?;
+        if data.is_empty() {
+            return Ok(());
+        }
+        let size = self.overlay.node(id).size();
+        let offset = offset.unwrap_or(size);
+        let bytes = self.resize(id, size.max(offset.saturating_add(data.len() as u64)))?;
+        bytes[offset as usize..][..data.len()].copy_from_slice(data);
+        Ok(())
+    }
+
+    pub fn set_size(&mut self, handle: Handle, size: u64) -> FsResult<()> {
+        self.resize(self.file(handle, true)?, size).map(drop)
+    }
+
+    /// Gives the node content of its own, of this size. Holes are charged like data.
+    fn resize(&mut self, id: NodeId, size: u64) -> FsResult<&mut Vec<u8>> {
+        let held = self.overlay.node(id).bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
+        let total = (self.overlay.byte_count - held).saturating_add(size);
+        self.within(Limit::WrittenMib, total, "the tool wrote too much; a changed file counts at its full size")?;
+        let node = self.overlay.node(id);
+        let mut bytes = match node.bytes.take() {
+            Some(bytes) => bytes,
+            None => {
+                let mut copy = vec![0; node.size().min(size) as usize];
+                node.file.as_ref().map_or(Ok(()), |file| file.read_exact_at(&mut copy, 0))?;
+                copy
+            }
+        };
+        bytes.resize(size as usize, 0);
+        if size < held {
+            bytes.shrink_to_fit();
+        }
+        (node.file, node.written_at, node.chosen_time) = (None, Some(SystemTime::now()), None);
+        self.overlay.byte_count = total;
+        Ok(self.overlay.node(id).bytes.insert(bytes))
+    }
+
+    /// Directories take their times from the commit.
+    pub fn set_modified(&mut self, handle: Handle, time: SystemTime) -> FsResult<()> {
+        if self.kind(handle) == Kind::Dir {
+            return Ok(());
+        }
+        let id = self.file(handle, true)?;
+        let size = self.overlay.node(id).size();
+        self.resize(id, size)?;
+        self.overlay.node(id).chosen_time = Some(time);
+        Ok(())
+    }
+
+    pub fn set_modified_at(&mut self, base: Handle, typed: &str, follow: bool, time: SystemTime) -> FsResult<()> {
+        match self.open(base, typed, OpenMode { write: true, follow, ..OpenMode::default() }) {
+            Err(FsError(Errno::ISDIR)) => Ok(()),
+            opened => {
+                let file = opened?;
+                let outcome = self.set_modified(file, time);
+                self.close(file);
+                outcome
+            }
+        }
+    }
+
+    pub fn require_file(&self, handle: Handle, writing: bool) -> FsResult<()> {
+        self.file(handle, writing).map(drop)
+    }
+
+    pub fn kind(&self, handle: Handle) -> Kind {
+        if self.dir_path(handle).is_ok() { Kind::Dir } else { Kind::File }
+    }
+
+    pub fn stat(&mut self, handle: Handle) -> FsResult<Stat> {
+        let found = match self.file(handle, false) {
+            Ok(id) => Found::StagedFile(id),
+            Err(_) => self.find(&self.dir_path(handle)?.to_owned())?,
+        };
+        self.describe(found)
+    }
+
+    pub fn stat_at(&mut self, base: Handle, typed: &str, follow: bool) -> FsResult<Stat> {
+        let found = self.resolve(base, typed, follow, Need::See)?.found;
+        self.describe(found)
+    }
+
+    fn describe(&mut self, found: Found) -> FsResult<Stat> {
+        let on_disk = |Info { kind, stamp, .. }: Info| Stat {
+            kind,
+            size: stamp.size,
+            modified: system_time(stamp.modified),
+            identity: (stamp.device, stamp.inode),
+        };
+        let staged = |kind, id| Stat { kind, size: 0, modified: SystemTime::now(), identity: (u64::MAX, id) };
+        match found {
+            Found::Nothing => Err(Errno::NOENT.into()),
+            Found::OnDisk(info) => Ok(on_disk(info)),
+            Found::StagedDir { id, .. } => Ok(staged(Kind::Dir, id)),
+            Found::StagedFile(id) => {
+                let node = self.overlay.node(id);
+                let base = node.origin.as_ref().map_or_else(|| staged(Kind::File, id), |(_, info)| on_disk(*info));
+                Ok(Stat {
+                    size: node.size(),
+                    modified: node.chosen_time.or(node.written_at).unwrap_or(base.modified),
+                    ..base
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,5 @@
+pub mod faults {
+    pub fn strike() -> std::io::Result<()> {
+        Ok(())
+    }
+}
