@@ -1,0 +1,1 @@
+"""The guest runtime: it makes ordinary Python work inside a component."""

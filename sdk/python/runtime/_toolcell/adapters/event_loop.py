@@ -1,0 +1,50 @@
+"""An asyncio event loop that waits on WASI pollables where the usual one waits on sockets."""
+
+import asyncio
+from typing import Any, NoReturn
+
+from .. import waiting
+
+
+class Loop(asyncio.BaseEventLoop):
+    def __init__(self) -> None:
+        super().__init__()
+        self._selector = self
+        self._waiters: dict[Any, asyncio.Future[None]] = {}
+
+    async def wait(self, pollable: Any, timeout: float | None) -> None:
+        future = self._waiters[pollable] = self.create_future()
+        try:
+            async with asyncio.timeout(timeout):
+                await future
+        finally:
+            del self._waiters[pollable]
+
+    def select(self, timeout: float | None) -> list[Any]:
+        if not self._waiters and timeout is None:
+            raise RuntimeError("every task is waiting, and nothing is left that could wake one")
+        return waiting.ready(list(self._waiters), timeout) if self._waiters or timeout else []
+
+    def _process_events(self, ready: list[Any]) -> None:
+        for pollable in ready:
+            if not self._waiters[pollable].done():
+                self._waiters[pollable].set_result(None)
+
+    def _write_to_self(self) -> None:
+        """Would wake the loop from another thread, and there is none."""
+
+    async def shutdown_default_executor(self, timeout: float | None = None) -> None:
+        """Would start a thread to wait for the pool, whose work is already done."""
+
+    async def _make_subprocess_transport(self, *_arguments: object, **_options: object) -> NoReturn:
+        raise NotImplementedError("asyncio cannot start a command in a tool; use subprocess.run")
+
+
+async def wait(pollable: Any, timeout: float | None) -> None:
+    loop = asyncio.get_running_loop()
+    await (loop.wait if isinstance(loop, Loop) else waiting.block)(pollable, timeout)
+
+
+def adapt(module: Any) -> None:
+    module.SelectorEventLoop = module.EventLoop = Loop
+    module.unix_events._DefaultEventLoopPolicy._loop_factory = Loop

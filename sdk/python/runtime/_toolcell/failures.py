@@ -1,0 +1,74 @@
+"""Turns an exception into the contract's failure."""
+
+import contextlib
+import errno
+import linecache  # noqa: F401 - `traceback` would import these two during the call.
+import tokenize  # noqa: F401
+import traceback
+from collections.abc import Iterator
+from typing import Any
+
+from wit_world.exports.tool import Failure
+
+import toolcell
+
+from . import embedded
+from .host import printable
+
+CODES: dict[type[BaseException], str] = {
+    FileNotFoundError: "not_found",
+    PermissionError: "denied",
+    FileExistsError: "already_exists",
+    IsADirectoryError: "is_a_folder",
+    NotADirectoryError: "not_a_folder",
+}
+LOGGED_FRAMES = 20
+
+
+def from_exception(error: BaseException) -> Any:
+    # A task group wraps even a single error.
+    place = _place(error)
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+        place = _place(error) or place
+    if isinstance(error, toolcell.Failure):
+        return Failure(printable(error.code), printable(error.message))
+
+    with contextlib.suppress(Exception):
+        traceback.print_exception(error, limit=-LOGGED_FRAMES)
+    return Failure(_code(error), printable(f"{summary(error)}{place}"))
+
+
+def summary(error: BaseException) -> str:
+    try:
+        text = str(error)
+    except Exception:
+        text = ""
+    return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def causes(error: BaseException | None) -> Iterator[BaseException]:
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _code(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.errno == errno.EDQUOT:
+        return "quota"
+    if code := next((code for kind, code in CODES.items() if isinstance(error, kind)), None):
+        return code
+    # Each HTTP library wraps a refusal in errors of its own.
+    return "denied" if any(type(cause).__name__ == "RequestDeniedError" for cause in causes(error)) else "failed"
+
+
+def _place(error: BaseException) -> str:
+    """The innermost line that is the author's."""
+    place = ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        file = frame.f_code.co_filename
+        if file.startswith(f"{embedded.TOOL}/"):
+            place = f" ({file.removeprefix(f'{embedded.TOOL}/')}:{line})"
+    return place

@@ -1,0 +1,114 @@
+"""Runs at build time: embeds every file, checks the author's code, and imports what it depends on.
+
+The author's own modules are only compiled here. They run on each call, where time and environment are real.
+"""
+
+import gc
+import io
+import marshal
+import os
+import sys
+import zlib
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from . import embedded, files, importer
+
+# They cannot work in a component, or only serve a terminal.
+LEFT_OUT = {
+    *("__pycache__", "__phello__", "_pyrepl", "config-3.14-wasm32-wasi", "curses", "ensurepip", "idlelib"),
+    *("pydoc_data", "site-packages", "tkinter", "turtle.py", "turtledemo", "venv", "plan.marshal"),
+}
+
+
+def take(stage: str) -> tuple[type, type, type]:
+    """Returns the classes that implement the exported interfaces `tool`, `manifest` and `render`."""
+    with open(f"{stage}/plan.marshal", "rb") as file:
+        plan = marshal.load(file)
+    # Opened while the stage can still be reached.
+    with open(f"{stage}/report.json", "w") as report:
+        _embed(stage, plan.pop("files"))
+        entry_folder = os.path.dirname(f"{embedded.TOOL}/{plan['entry']}")
+        own = [embedded.TOOL] if f"{entry_folder}/__init__.py" in embedded.files else [entry_folder, embedded.TOOL]
+        files.install()
+        importer.install([embedded.STANDARD, embedded.RUNTIME, *dict.fromkeys(own), embedded.PACKAGES], plan["native"])
+        exports = _prepare(plan, report)
+    # A collection during a call would otherwise write to every page that holds an object.
+    gc.collect()
+    gc.freeze()
+    return exports
+
+
+def _embed(stage: str, packed: dict[str, tuple[int, bytes]]) -> None:
+    for name, (size, compressed) in packed.items():
+        embedded.add(f"{embedded.ROOT}/{name}", size, compressed)
+    mounts = {"/python": embedded.STANDARD, "/world": embedded.RUNTIME, "/bundled": embedded.RUNTIME}
+    for source, target in {**mounts, stage: embedded.RUNTIME}.items():
+        _embed_folder(source, target)
+        for module in list(sys.modules.values()):
+            # Packages that are already imported must find their other modules too.
+            for position, folder in enumerate(search := vars(module).get("__path__", [])):
+                if folder.startswith(f"{source}/"):
+                    search[position] = target + folder.removeprefix(source)
+
+
+def _embed_folder(source: str, target: str) -> None:
+    for entry in list(os.scandir(source)):
+        if entry.name in LEFT_OUT:
+            continue
+        if entry.is_dir():
+            _embed_folder(entry.path, f"{target}/{entry.name}")
+        else:
+            with open(entry.path, "rb") as file:
+                data = file.read()
+            embedded.add(f"{target}/{entry.name}", len(data), zlib.compress(data, 4))
+
+
+def _prepare(plan: dict[str, Any], report: io.TextIOBase) -> tuple[type, type, type]:
+    import json
+
+    from . import analysis, exports, randomness
+
+    # A stream that is first used now would keep a handle that means nothing to a later host.
+    streams = sys.stdout, sys.stderr
+    sys.stdout, sys.stderr = buffers = _Relay(sys.stdout), _Relay(sys.stderr)
+    found = analysis.analyse(f"{embedded.TOOL}/{plan['entry']}", plan["handler"])
+    sys.stdout, sys.stderr = streams
+    for relay in buffers:
+        relay.is_open = True
+
+    json.dump({"problems": found.problems, "notes": found.notes, "variables": sorted(found.variables)}, report)
+    if found.problems:
+        raise RuntimeError("the tool has errors")
+    exports.configure(found.entry, plan["handler"], plan["declared"], found.renders)
+    randomness.prepare()
+    _skip_async_support()
+    import_module("_toolcell.failures")
+    return exports.Tool, exports.Manifest, exports.Render
+
+
+class _Relay:
+    """Drops what is printed at build time. A package that keeps it, as a log handler does, prints in calls."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+        self.is_open = False
+
+    def write(self, text: str) -> Any:
+        return self._stream.write(text) if self.is_open else len(text)
+
+    def isatty(self) -> bool:
+        return False
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+def _skip_async_support() -> None:
+    """componentize-py looks these up for WASI 0.3, which would put all of asyncio into every tool."""
+    names = dict.fromkeys(("callback", "ByteStreamReader", "StreamReader", "FutureReader"))
+    for suffix in ("", ".streams", ".futures"):
+        module = ModuleType(f"componentize_py_async_support{suffix}")
+        vars(module).update(names)
+        sys.modules[module.__name__] = module

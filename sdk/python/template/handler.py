@@ -1,0 +1,2 @@
+def main(input: dict[str, str]) -> str:
+    return f"Hello, {input['name']}!"
