@@ -1,0 +1,44 @@
+// The job that `toolcell build` hands over, and how the builder answers.
+
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+
+/**
+ * @typedef {object} Job
+ * @property {string} name The tool's name, if the source defines one tool.
+ * @property {string} source The author's folder, which is only read.
+ * @property {string} entry
+ * @property {string | null} handler The export that a tool.yml names.
+ * @property {{description?: string, inputSchema?: object, manifest?: object} | null} declared From a tool.yml.
+ * @property {string} work A private folder, kept between builds of this source.
+ * @property {string} out
+ */
+
+export const SDK = fileURLToPath(new URL("..", import.meta.url));
+
+const startedIn = process.cwd();
+
+/** @param {string} file */
+export const shown = (file) => path.relative(startedIn, file) || ".";
+
+/** @param {string} line */
+export const report = (line) => process.stderr.write(`${line}\n`);
+
+/** A fault in the author's source, whose message is all that they need. */
+export class BuildError extends Error {
+  /**
+   * @param {string} place An absolute path, perhaps followed by `:line:column`.
+   * @param {string} message
+   */
+  static at(place, message) {
+    return new BuildError(`${shown(place)}${/:\d+$/.test(place) ? "" : ":1:1"}: ${message}`);
+  }
+
+  /**
+   * @param {Job} job
+   * @param {{place?: string, message: string}} error What the author's code threw.
+   */
+  static thrown(job, { place, message }) {
+    return BuildError.at(place ? path.resolve(job.source, place) : job.entry, message);
+  }
+}

@@ -1,0 +1,85 @@
+// The component's exports, and the work that is done once, before the snapshot.
+
+import { facts } from "./facts.ts";
+import { Failure, locate, messageOf, toFailure } from "./failure.ts";
+import { observe } from "./freshness.ts";
+import { installGlobals } from "./globals.ts";
+import { type Adapter, andThen, type Json, type Tool } from "./tool.ts";
+import { installUnicodeProperties } from "./web/regexp.ts";
+import { crashed } from "./web/timers.ts";
+
+export interface Source {
+  adapt: Adapter;
+  handler: string | null;
+  load(): Promise<Json>;
+  dependencies: (() => Promise<unknown>)[];
+  /** The last stage that is the same for every call. */
+  snapshot: "dependencies" | "module" | "tools";
+}
+
+// The builder finds these bytes in the snapshot, and overwrites the last two with a tool's index.
+// They are computed, so that they occur nowhere else.
+const selector = Uint8Array.from({ length: 34 }, (_, at) => (at < 32 ? ((at * 89 + 47) % 127) + 129 : 1));
+const selected = () => facts.tools[(selector[32] - 1) * 255 + selector[33] - 1];
+
+const toJson = (value: unknown): string => JSON.stringify(value) ?? "null";
+
+const toBlocks = (content: unknown): string =>
+  toJson([content].flat().map((block) => (typeof block === "string" ? { type: "text", text: block } : block)));
+
+/** The bindings turn a thrown `payload` into the error case, and trap on anything else. */
+function settle(work: () => string | Promise<string>, explain: (error: unknown) => unknown) {
+  const fail = (error: unknown): never => {
+    throw { payload: explain(error) };
+  };
+  try {
+    const result = work();
+    return typeof result === "string" ? result : Promise.race([result, crashed]).catch(fail);
+  } catch (error) {
+    return fail(error);
+  }
+}
+
+export async function start(source: Source) {
+  installGlobals();
+  if (facts.properties) installUnicodeProperties(facts.properties);
+
+  const adapt = (module: Json) => source.adapt(module, { handler: source.handler, describing: false });
+  let module: Json | undefined;
+  let tools: Tool[] | undefined;
+  const prepare = async () => {
+    for (const load of source.dependencies) await load();
+    if (source.snapshot !== "dependencies") module = await source.load();
+    if (module && source.snapshot === "tools") tools = await adapt(module);
+  };
+  // The builder reads these two messages.
+  const touched = await observe(prepare, (error) => {
+    throw new Error(`toolcell-error ${JSON.stringify({ place: locate(error), message: messageOf(error) })}`);
+  });
+  if (touched.length > 0) throw new Error("toolcell-stale");
+
+  const pick = (all: Tool[]): Tool => {
+    const { name } = selected();
+    for (let at = 0; at < all.length; at++) if (all[at].name === name) return all[at];
+    throw new Failure("unavailable", `With this config and environment, the source defines no tool ${name}.`);
+  };
+  const withTool = (use: (tool: Tool) => string | Promise<string>) =>
+    tools ? use(pick(tools)) : andThen(andThen(module ?? source.load(), adapt), (all) => use(pick(all)));
+
+  return {
+    tool: {
+      description: () => selected().description,
+      inputSchema: () => selected().inputSchema,
+      handler: (input: string) =>
+        settle(() => withTool((tool) => andThen(tool.call(JSON.parse(input)), toJson)), toFailure),
+    },
+    manifest: { manifest: () => selected().manifest },
+    render: {
+      render: (input: string, value: string) =>
+        settle(
+          () => withTool((tool) => andThen(tool.render?.(JSON.parse(input), JSON.parse(value)), toBlocks)),
+          (error) => toFailure(error).message,
+        ),
+    },
+  };
+}

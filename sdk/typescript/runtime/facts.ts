@@ -1,0 +1,15 @@
+// What the builder learns only after bundling. It appends these to the bundle as a hoisted
+// function, so that no line of the bundle moves.
+
+export interface Facts {
+  /** Each tool's name in its source, and its description, input schema and manifest as text. */
+  tools: { name: string; description: string; inputSchema: string; manifest: string }[];
+  /** JSON: for each line of the bundle that is the author's, its `[column, "file:line:column"]` pairs. */
+  positions: string;
+  /** For each Unicode property that patterns may name, the inside of a character class. */
+  properties: Record<string, string> | null;
+}
+
+declare function toolcellFacts(): Facts;
+
+export const facts: Facts = toolcellFacts();

@@ -1,0 +1,56 @@
+// Finds out whether code asks for anything that differs between calls. Only code that does not
+// may run before the snapshot.
+
+let observed: Set<string> | undefined;
+
+/** Call this before reading `what` from the world outside the instance. */
+export function touch(what: string): void {
+  observed?.add(what);
+}
+
+type Callable = (...args: unknown[]) => unknown;
+
+/** Runs `work`, and returns what it touched. An error is passed to `onError`. */
+export async function observe(work: () => unknown, onError: (error: unknown) => void): Promise<string[]> {
+  const restorers: (() => void)[] = [];
+  // Code may keep a proxy for later, when it only passes calls on.
+  const watch = (owner: object, key: string, what: string, counts = (_args: unknown[]) => true) => {
+    const target = owner as Record<string, Callable>;
+    const original = target[key];
+    if (typeof original !== "function") return;
+    const proxy = new Proxy(original, {
+      apply(callee, self, args) {
+        touch(what);
+        return Reflect.apply(callee, self, args);
+      },
+      construct(callee, args, newTarget) {
+        if (counts(args)) touch(what);
+        return Reflect.construct(callee, args, newTarget);
+      },
+    });
+    target[key] = proxy;
+    restorers.push(() => {
+      if (target[key] === proxy) target[key] = original;
+    });
+  };
+
+  watch(Math, "random", "randomness");
+  for (const key of ["getRandomValues", "randomUUID"]) watch(crypto, key, "randomness");
+  watch(Date, "now", "the time");
+  watch(performance, "now", "the time");
+  watch(globalThis, "Date", "the time", (args) => args.length === 0);
+  watch(AbortSignal, "timeout", "a timer");
+  for (const key of ["log", "info", "warn", "error", "debug"]) watch(console, key, "the console");
+
+  const touched = new Set<string>();
+  observed = touched;
+  try {
+    await work();
+  } catch (error) {
+    onError(error);
+  } finally {
+    observed = undefined;
+    for (const restore of restorers) restore();
+  }
+  return [...touched];
+}

@@ -1,0 +1,17 @@
+// Adds the globals that ordinary code expects and the engine lacks.
+
+import { Buffer } from "./node/buffer.ts";
+import process from "./node/process.ts";
+import { followRedirects } from "./web/fetch.ts";
+import { timers } from "./web/timers.ts";
+
+export function installGlobals(): void {
+  Object.assign(globalThis, timers, {
+    Buffer,
+    process,
+    global: globalThis,
+    fetch: followRedirects(fetch),
+    // zod would compile a parser for each object schema on each call, and use it once.
+    __zod_globalConfig: { jitless: true },
+  });
+}

@@ -1,0 +1,33 @@
+// The `buffer` package, with the engine's much faster UTF-8 and with base64url, which it lacks.
+
+import { Buffer } from "buffer";
+
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+const encoder = new TextEncoder();
+const { from, isEncoding } = Buffer;
+const encode = Buffer.prototype.toString;
+
+export const isUtf8Name = (encoding: unknown): boolean => encoding === "utf8" || encoding === "utf-8";
+
+export const decodeUtf8 = (bytes: Uint8Array): string => decoder.decode(bytes);
+
+/** A Buffer that shares the memory of `bytes`. */
+export const asBuffer = (bytes: ArrayBufferView): Buffer =>
+  Buffer.from(bytes.buffer as ArrayBuffer, bytes.byteOffset, bytes.byteLength);
+
+Buffer.from = ((value: unknown, encoding?: unknown, length?: unknown) => {
+  if (typeof value === "string" && (!encoding || isUtf8Name(encoding))) return asBuffer(encoder.encode(value));
+  return Reflect.apply(from, Buffer, [value, encoding === "base64url" ? "base64" : encoding, length]);
+}) as typeof from;
+
+Buffer.isEncoding = ((encoding: string) => encoding === "base64url" || isEncoding(encoding)) as typeof isEncoding;
+
+Buffer.prototype.toString = function (this: Buffer, encoding = "utf8", start = 0, end = this.length): string {
+  if (isUtf8Name(encoding)) return decodeUtf8(this.subarray(Math.max(0, start), Math.max(0, end)));
+  if (encoding !== "base64url") return encode.call(this, encoding, start, end);
+  return encode.call(this, "base64", start, end).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+};
+
+export { Buffer };
+export const { Blob, atob, btoa } = globalThis;
+export default { Buffer, Blob, atob, btoa };

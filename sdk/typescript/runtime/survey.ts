@@ -1,0 +1,67 @@
+// Runs at build time, in Node: finds a source's format and tools, and how much of its start-up is
+// the same for every call.
+
+import { locate, messageOf } from "./failure.ts";
+import { adapt as cmnd } from "./formats/cmnd.ts";
+import { adapt as conciv, Extension } from "./formats/conciv.ts";
+import { adapt as deepseek } from "./formats/deepseek.ts";
+import { adapt as plain } from "./formats/plain.ts";
+import { observe } from "./freshness.ts";
+import { installGlobals } from "./globals.ts";
+import { type Description, holderOf, type Json, type Tool } from "./tool.ts";
+
+const ADAPTERS = { cmnd, conciv, deepseek, plain };
+
+export interface Survey {
+  format: keyof typeof ADAPTERS;
+  tools: (Description & { name: string; renders: boolean })[];
+  /** What loading the module touched, and then what listing its tools did. */
+  touched: { module: string[]; tools: string[] };
+  error?: { place?: string; message: string };
+}
+
+function formatOf(module: Json): Survey["format"] {
+  if (module.default instanceof Extension) return "conciv";
+  if (Array.isArray(module.default) || Array.isArray(holderOf(module, "tools").tools)) return "cmnd";
+  const isPlugin = Object.hasOwn(holderOf(module, "apply"), "apply") || "inject" in holderOf(module, "inject");
+  return isPlugin && !("handler" in module) ? "deepseek" : "plain";
+}
+
+export async function survey(load: () => Promise<Json>, handler: string | null): Promise<Survey> {
+  installGlobals();
+  const found: Survey = { format: "plain", tools: [], touched: { module: [], tools: [] } };
+  const fail = (error: unknown) => {
+    found.error = { place: locate(error), message: messageOf(error) };
+  };
+
+  let module: Json = {};
+  found.touched.module = await observe(async () => {
+    module = await load();
+  }, fail);
+  if (found.error) return found;
+
+  let tools: Tool[] = [];
+  if (!handler) found.format = formatOf(module);
+  found.touched.tools = await observe(async () => {
+    tools = await ADAPTERS[found.format](module, { handler, describing: true });
+  }, fail);
+  try {
+    for (const tool of tools) found.tools.push({ ...(await tool.describe()), name: tool.name, renders: !!tool.render });
+  } catch (error) {
+    fail(error);
+  }
+  return found;
+}
+
+/** The index of the first dependency that cannot be loaded ahead of a call, or -1. */
+export async function firstStale(dependencies: (() => Promise<unknown>)[]): Promise<number> {
+  installGlobals();
+  for (const [index, load] of dependencies.entries()) {
+    let failed = false;
+    const touched = await observe(load, () => {
+      failed = true;
+    });
+    if (failed || touched.length > 0) return index;
+  }
+  return -1;
+}

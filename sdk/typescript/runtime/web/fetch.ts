@@ -1,0 +1,56 @@
+// Neither the engine nor the host follows redirects. Each hop is a request of its own, which the
+// host checks against the tool's grants.
+
+import { touch } from "../freshness.ts";
+
+const MAX_REDIRECTS = 20;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const CREDENTIALS = ["authorization", "cookie", "proxy-authorization"];
+const BODY_HEADERS = ["content-type", "content-length", "content-encoding", "content-language", "content-location"];
+
+export function followRedirects(send: typeof fetch): typeof fetch {
+  return async (resource, init) => {
+    touch("the network");
+    // An error made after an `await` would not know the author's line.
+    const failure = new TypeError("fetch failed");
+    const fail = (reason: string, cause?: unknown) =>
+      Object.assign(failure, { message: `fetch failed: ${reason}`, cause });
+
+    const request = new Request(resource, init);
+    const signal = init?.signal ?? (resource instanceof Request ? resource.signal : undefined);
+    const mode = init?.redirect ?? request.redirect ?? "follow";
+    let url = new URL(request.url);
+    let method = request.method;
+    let headers = [...request.headers];
+    // Kept whole, since a 307 or 308 sends it again.
+    let body = request.body ? await request.arrayBuffer() : undefined;
+    const drop = (names: string[]) => headers.filter(([name]) => !names.includes(name));
+
+    for (let hops = 0; ; hops++) {
+      signal?.throwIfAborted();
+      let response: Response;
+      try {
+        response = await send(url.href, { method, headers, body, signal });
+      } catch (error) {
+        signal?.throwIfAborted();
+        throw fail(`the request to ${url.host} was refused or broke off`, error);
+      }
+      const location = REDIRECTS.includes(response.status) ? response.headers.get("location") : null;
+      if (location === null || mode === "manual") {
+        return hops === 0 ? response : Object.defineProperty(response, "redirected", { value: true });
+      }
+      if (mode === "error") throw fail(`${url.host} redirected, and redirect is "error"`);
+      if (hops === MAX_REDIRECTS) throw fail(`more than ${MAX_REDIRECTS} redirects`);
+
+      const next = new URL(location, url);
+      if (!/^https?:$/.test(next.protocol)) throw fail(`${url.host} redirected to a ${next.protocol} address`);
+      if (next.origin !== url.origin) headers = drop([...CREDENTIALS, "host"]);
+      if (response.status === 303 ? method !== "HEAD" : response.status < 303 && method === "POST") {
+        method = "GET";
+        body = undefined;
+        headers = drop(BODY_HEADERS);
+      }
+      url = next;
+    }
+  };
+}
