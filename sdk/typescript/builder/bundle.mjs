@@ -1,10 +1,11 @@
 // Bundles the author's code with the runtime, for the engine or for the survey in Node.
 
+import fs from "node:fs";
 import path from "node:path";
 import { eachMapping, TraceMap } from "@jridgewell/trace-mapping";
 import { runEsbuild } from "./esbuild.mjs";
 import { SDK } from "./job.mjs";
-import { isAuthors, modules, RUNTIME } from "./modules.mjs";
+import { isAuthors, isOurs, modules, RUNTIME } from "./modules.mjs";
 import { splitConciv } from "./split.mjs";
 
 /**
@@ -48,6 +49,20 @@ function interfaces(target) {
 }
 
 /**
+ * Schemastery's helper library asks the clock for the time zone as it loads, which would keep every
+ * plugin with a `Config` out of the snapshot. The engine's zone is always UTC.
+ * @type {import("esbuild").Plugin}
+ */
+const fixedTimeZone = {
+  name: "fixed-time-zone",
+  setup(build) {
+    build.onLoad({ filter: /node_modules.*cosmokit.*\.[cm]?js$/ }, ({ path: file }) => ({
+      contents: fs.readFileSync(file, "utf8").replace(/new Date\(\)(?=\)?\.getTimezoneOffset\(\))/g, "new Date(0)"),
+    }));
+  },
+};
+
+/**
  * @param {import("./job.mjs").Job} job
  * @param {string} sourceMap
  */
@@ -85,12 +100,14 @@ export async function bundle({ job, installed }, target, root) {
     define: {
       // Otherwise esbuild would fix its value at build time.
       "process.env.NODE_ENV": "process.env.NODE_ENV",
+      // node:util reads this as it loads, which would keep its importers out of the snapshot.
+      "process.env.NODE_DEBUG": "undefined",
       __dirname: JSON.stringify(SOURCE_FOLDER),
       __filename: JSON.stringify(`${SOURCE_FOLDER}/tool.js`),
       "import.meta.dirname": JSON.stringify(SOURCE_FOLDER),
       "import.meta.url": JSON.stringify(`file://${SOURCE_FOLDER}/tool.js`),
     },
-    plugins: [interfaces(target), modules(installed), splitConciv("server")],
+    plugins: [interfaces(target), modules(installed), fixedTimeZone, splitConciv("server")],
   });
   const code = output(".js");
   const lines = code.split("\n");
@@ -99,12 +116,13 @@ export async function bundle({ job, installed }, target, root) {
   const imported = Object.entries(metafile.inputs)
     .filter(([file]) => file !== "<stdin>" && isAuthors(absolute(file)))
     .flatMap(([, { imports }]) => imports.map((edge) => absolute(edge.path)));
+  const pinned = [path.join(SDK, "node_modules"), installed.folder];
   const external = Object.values(metafile.outputs).flatMap(({ imports }) => imports.map((edge) => edge.path));
   return {
     code,
     positions,
     authored: Object.entries(positions).map(([line, [[, place]]]) => ({ text: lines[Number(line) - 1], place })),
-    inputs: inputs.filter((file) => !file.startsWith(SDK) && !file.startsWith(installed.folder)),
+    inputs: inputs.filter((file) => !isOurs(file) && !pinned.some((folder) => file.startsWith(folder))),
     dependencies: [...new Set(imported)].filter((file) => inputs.includes(file) && !isAuthors(file)),
     interfaces: [...new Set(external)].filter((name) => /^(wasi|toolcell):/.test(name)),
   };

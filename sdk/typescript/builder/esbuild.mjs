@@ -1,5 +1,6 @@
 // Runs esbuild with the settings that every bundle shares, and words its errors for authors.
 
+import fs from "node:fs";
 import path from "node:path";
 import * as esbuild from "esbuild";
 import { BuildError, SDK } from "./job.mjs";
@@ -69,8 +70,9 @@ export async function runEsbuild(job, contents, options) {
   if (faults.length > 0) throw toError(job, faults);
 
   const output = (/** @type {string} */ ending) => result.outputFiles.find((file) => file.path.endsWith(ending))?.text ?? "";
+  // Some of esbuild's inputs are made up, such as <stdin>.
   const inputs = Object.keys(result.metafile.inputs)
-    .filter((file) => file !== "<stdin>" && !/^[\w()-]{2,}:/.test(file))
-    .map((file) => path.resolve(job.work, file));
+    .map((file) => path.resolve(job.work, file))
+    .filter((file) => fs.existsSync(file));
   return { output, inputs, metafile: result.metafile };
 }

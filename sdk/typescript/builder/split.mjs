@@ -2,6 +2,7 @@
 // that the card holds no server code and the component no browser code.
 
 import fs from "node:fs";
+import { createRequire } from "node:module";
 import path from "node:path";
 import * as esbuild from "esbuild";
 import { isOurs } from "./modules.mjs";
@@ -50,7 +51,7 @@ async function keepSide(code, filename, side) {
     },
   });
   deadCodeElimination(ast, referenced);
-  const presets = side === "card" ? [Object(await import("babel-preset-solid")).default] : [];
+  const presets = side === "card" ? [createRequire(import.meta.url).resolve("babel-preset-solid")] : [];
   return babel.transformFromAstSync(ast, code, { ...options, presets, sourceMaps: "inline" })?.code ?? "";
 }
 

@@ -1,0 +1,79 @@
+// What `stat` and `readdir` return.
+
+import type { Datetime, EntryType, Stat } from "wasi:filesystem/preopens@0.2.12";
+
+class Typed {
+  readonly #type: EntryType;
+
+  constructor(type: EntryType) {
+    this.#type = type;
+  }
+
+  isFile(): boolean {
+    return this.#type === "regular-file";
+  }
+
+  isDirectory(): boolean {
+    return this.#type === "directory";
+  }
+
+  isSymbolicLink(): boolean {
+    return this.#type === "symbolic-link";
+  }
+}
+
+// The host shows no entry of these kinds.
+for (const test of ["isBlockDevice", "isCharacterDevice", "isFIFO", "isSocket"]) {
+  Object.defineProperty(Typed.prototype, test, { value: () => false });
+}
+
+export class Dirent extends Typed {
+  readonly name: string;
+  readonly parentPath: string;
+
+  constructor(type: EntryType, name: string, parentPath: string) {
+    super(type);
+    this.name = name;
+    this.parentPath = parentPath;
+  }
+
+  get path(): string {
+    return this.parentPath;
+  }
+}
+
+const milliseconds = (time?: Datetime): number => (time ? Number(time.seconds) * 1e3 + time.nanoseconds / 1e6 : 0);
+
+/** WASI has no permissions, so these are the usual ones. */
+const MODES = { directory: 0o40755, "regular-file": 0o100644, "symbolic-link": 0o120777, unknown: 0 };
+
+export class Stats extends Typed {
+  readonly size: number;
+  readonly mode: number;
+  readonly nlink: number;
+  readonly atimeMs: number;
+  readonly mtimeMs: number;
+  readonly ctimeMs: number;
+
+  constructor(stat: Stat) {
+    super(stat.type);
+    this.size = Number(stat.size);
+    this.mode = MODES[stat.type];
+    this.nlink = Number(stat.linkCount);
+    this.atimeMs = milliseconds(stat.dataAccessTimestamp);
+    this.mtimeMs = milliseconds(stat.dataModificationTimestamp);
+    this.ctimeMs = milliseconds(stat.statusChangeTimestamp);
+  }
+
+  get atime(): Date {
+    return new Date(this.atimeMs);
+  }
+
+  get mtime(): Date {
+    return new Date(this.mtimeMs);
+  }
+
+  get ctime(): Date {
+    return new Date(this.ctimeMs);
+  }
+}

@@ -1,0 +1,141 @@
+// The synchronous functions that read and write a file's content.
+
+import type { Access, Descriptor, OpenFlags } from "wasi:filesystem/preopens@0.2.12";
+import { asBuffer, Buffer, decodeUtf8, isUtf8Name } from "../buffer.ts";
+import { Stats } from "./entries.ts";
+import { attempt, fsError } from "./errors.ts";
+import { at, nameOf, type PathLike, release } from "./paths.ts";
+
+export type Options = string | { encoding?: string | null; flag?: string } | null;
+export type Data = string | ArrayBufferView;
+
+interface OpenFile {
+  descriptor: Descriptor;
+  name: string;
+  position: number;
+  appends: boolean;
+}
+
+const CHUNK = 1n << 20n;
+const COPYFILE_EXCL = 1;
+
+export const constants = { F_OK: 0, X_OK: 1, W_OK: 2, R_OK: 4, COPYFILE_EXCL };
+
+const opened = new Map<number, OpenFile>();
+let nextNumber = 3;
+
+function open(path: PathLike, flag: string): OpenFile {
+  if (!/^[rwa][sx]?\+?$/.test(flag)) throw fsError("invalid", "open", path, `the flag ${flag} is not supported`);
+  const reads = flag[0] === "r";
+  const flags: OpenFlags = { create: !reads, truncate: flag[0] === "w", exclusive: flag[1] === "x" };
+  const access: Access = { read: reads || flag.endsWith("+"), write: !reads || flag.endsWith("+") };
+  const descriptor = at("open", path, (root, relative) => root.openAt({ symlinkFollow: true }, relative, flags, access));
+  return { descriptor, name: nameOf(path), position: 0, appends: flag[0] === "a" };
+}
+
+function withFile<T>(syscall: string, target: PathLike | number, flag: string, work: (file: OpenFile) => T): T {
+  const file = typeof target === "number" ? opened.get(target) : open(target, flag);
+  if (!file) throw fsError("bad-descriptor", syscall, target);
+  try {
+    return attempt(syscall, file.name, () => work(file));
+  } finally {
+    if (typeof target !== "number") release(file.descriptor);
+  }
+}
+
+const settingsOf = (options?: Options) => (typeof options === "string" ? { encoding: options } : (options ?? {}));
+
+function bytesOf(data: Data, encoding?: string | null): Uint8Array {
+  if (typeof data === "string") return Buffer.from(data, (encoding ?? "utf8") as "utf8");
+  if (ArrayBuffer.isView(data)) return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  throw Object.assign(new TypeError(`data must be a string or bytes, not ${typeof data}`), { code: "ERR_INVALID_ARG_TYPE" });
+}
+
+function readRest(file: OpenFile): Uint8Array {
+  const chunks: Uint8Array[] = [];
+  for (let ended = false; !ended; ) {
+    const [chunk, isLast] = file.descriptor.read(CHUNK, BigInt(file.position));
+    file.position += chunk.length;
+    if (chunk.length > 0) chunks.push(chunk);
+    ended = isLast || chunk.length === 0;
+  }
+  return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+}
+
+function writeAll(file: OpenFile, bytes: Uint8Array, position?: number | null): number {
+  const start = file.appends ? Number(file.descriptor.stat().size) : (position ?? file.position);
+  for (let done = 0; done < bytes.length; ) {
+    done += Number(file.descriptor.write(bytes.subarray(done, done + Number(CHUNK)), BigInt(start + done)));
+  }
+  if (typeof position !== "number") file.position = start + bytes.length;
+  return bytes.length;
+}
+
+export function readFileSync(target: PathLike | number, options?: Options): string | Buffer {
+  const { encoding, flag = "r" } = settingsOf(options);
+  const bytes = withFile("read", target, flag, readRest);
+  if (isUtf8Name(encoding)) return decodeUtf8(bytes);
+  return encoding ? asBuffer(bytes).toString(encoding as "utf8") : asBuffer(bytes);
+}
+
+export function writeFileSync(target: PathLike | number, data: Data, options?: Options): void {
+  const { encoding, flag = "w" } = settingsOf(options);
+  const bytes = bytesOf(data, encoding);
+  withFile("write", target, flag, (file) => writeAll(file, bytes));
+}
+
+export function appendFileSync(target: PathLike | number, data: Data, options?: Options): void {
+  writeFileSync(target, data, { flag: "a", ...settingsOf(options) });
+}
+
+export function copyFileSync(from: PathLike, to: PathLike, mode = 0): void {
+  writeFileSync(to, readFileSync(from), { flag: mode & COPYFILE_EXCL ? "wx" : "w" });
+}
+
+export function truncateSync(target: PathLike | number, length = 0): void {
+  withFile("truncate", target, "r+", (file) => file.descriptor.setSize(BigInt(length)));
+}
+
+export function openSync(path: PathLike, flag = "r"): number {
+  opened.set(nextNumber, open(path, flag));
+  return nextNumber++;
+}
+
+export function closeSync(number: number): void {
+  withFile("close", number, "", (file) => release(file.descriptor));
+  opened.delete(number);
+}
+
+export function fstatSync(number: number): Stats {
+  return withFile("fstat", number, "", (file) => new Stats(file.descriptor.stat()));
+}
+
+type Span = { offset?: number; length?: number; position?: number | null };
+
+function spanOf(bytes: Uint8Array, offset?: number | Span | null, length?: number, position?: number | null) {
+  const span = typeof offset === "number" ? { offset, length, position } : (offset ?? { length, position });
+  const start = span.offset ?? 0;
+  return {
+    part: bytes.subarray(start, span.length === undefined ? undefined : start + span.length),
+    position: typeof span.position === "number" && span.position >= 0 ? span.position : undefined,
+  };
+}
+
+export function readSync(number: number, into: ArrayBufferView, offset?: number | Span, length?: number, from?: number | null): number {
+  const { part, position } = spanOf(bytesOf(into), offset, length, from);
+  return withFile("read", number, "", (file) => {
+    const [chunk] = file.descriptor.read(BigInt(part.length), BigInt(position ?? file.position));
+    part.set(chunk);
+    if (position === undefined) file.position += chunk.length;
+    return chunk.length;
+  });
+}
+
+/** After a string come its position and encoding; after bytes, an offset, a length and a position. */
+export function writeSync(number: number, data: Data, first?: number | Span | null, second?: number | string, third?: number | null): number {
+  const { part, position } =
+    typeof data === "string"
+      ? { part: bytesOf(data, second as string), position: first as number }
+      : spanOf(bytesOf(data), first, second as number, third);
+  return withFile("write", number, "", (file) => writeAll(file, part, position));
+}

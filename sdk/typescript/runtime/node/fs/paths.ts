@@ -1,0 +1,66 @@
+// The rules of "Files" in wit/README.md: an absolute path is one on the host, never a guess.
+
+import { type Descriptor, getDirectories } from "wasi:filesystem/preopens@0.2.12";
+import { touch } from "../../freshness.ts";
+import { tmpdir } from "../os.ts";
+import { env, ROOT } from "../process.ts";
+import { fileURLToPath } from "../url.ts";
+import { attempt, fsError } from "./errors.ts";
+
+export type PathLike = string | URL | Uint8Array;
+
+const SCRATCH = tmpdir();
+const SOURCE = "/.toolcell-source";
+
+let workspace: Descriptor | undefined;
+
+export function nameOf(path: PathLike): string {
+  if (typeof path === "string") return path;
+  if (path instanceof URL) return fileURLToPath(path);
+  if (path instanceof Uint8Array) return new TextDecoder().decode(path);
+  throw Object.assign(new TypeError(`a path must be a string, not ${typeof path}`), { code: "ERR_INVALID_ARG_TYPE" });
+}
+
+const isBelow = (folder: string, name: string): boolean =>
+  name === folder || name.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+
+/** The path as the host should get it, with a leading `/`. */
+function inSandbox(name: string, syscall: string): string {
+  if (name === "") throw fsError("no-entry", syscall, name);
+  if (name[0] !== "/") return `${ROOT}/${name}`;
+  if (isBelow(ROOT, name) || isBelow(SCRATCH, name)) return name;
+  if (isBelow(SOURCE, name)) {
+    throw fsError("no-entry", syscall, name, "the tool's source folder is not there during a call; import the file");
+  }
+  const hostPath = env.TOOLCELL_WORKSPACE;
+  // Unset, it means that no file is granted. The host then refuses, and tells the person.
+  if (hostPath === undefined) return ROOT + name;
+  if (isBelow(hostPath, name)) return `${ROOT}/${name.slice(hostPath.length)}`;
+  throw fsError("access", syscall, name, "it is outside the workspace; use a relative path");
+}
+
+/** Runs `work` on the preopened workspace and the path within it, with Node's errors. */
+export function at<T>(syscall: string, path: PathLike, work: (root: Descriptor, relative: string) => T): T {
+  touch("files");
+  const name = nameOf(path);
+  const relative = inSandbox(name, syscall).slice(1);
+  workspace ??= getDirectories().find(([, mounted]) => mounted === "/")?.[0];
+  const root = workspace;
+  if (!root) throw fsError("access", syscall, name);
+  return attempt(syscall, name, () => work(root, relative));
+}
+
+const DISPOSE = Object(Symbol).dispose ?? Symbol.for("dispose");
+
+/** The collector would close a handle too late for the limit on open files. */
+export function release(resource: object): void {
+  (resource as Record<symbol, () => void>)[DISPOSE]();
+}
+
+export function using<R extends object, T>(resource: R, work: (resource: R) => T): T {
+  try {
+    return work(resource);
+  } finally {
+    release(resource);
+  }
+}

@@ -1,0 +1,155 @@
+// The synchronous functions that look at and change directories.
+
+import { dirname, join, resolve } from "../path.ts";
+import { Dirent, Stats } from "./entries.ts";
+import { fsError, hasCode } from "./errors.ts";
+import { closeSync, constants, copyFileSync, openSync } from "./files.ts";
+import { at, nameOf, type PathLike, using } from "./paths.ts";
+
+type StatOptions = { throwIfNoEntry?: boolean };
+
+const MAX_LINKS = 40;
+
+function stat(syscall: "stat" | "lstat", path: PathLike, options?: StatOptions): Stats | undefined {
+  try {
+    return new Stats(at(syscall, path, (root, relative) => root.statAt({ symlinkFollow: syscall === "stat" }, relative)));
+  } catch (error) {
+    if (options?.throwIfNoEntry === false && hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
+    throw error;
+  }
+}
+
+export const statSync = (path: PathLike, options?: StatOptions) => stat("stat", path, options);
+export const lstatSync = (path: PathLike, options?: StatOptions) => stat("lstat", path, options);
+
+/** Write access is not tried, since a refused write would fail the whole call. */
+export function accessSync(path: PathLike, mode = constants.F_OK): void {
+  const { type } = at("access", path, (root, relative) => root.statAt({ symlinkFollow: true }, relative));
+  if (mode & constants.R_OK && type === "regular-file") closeSync(openSync(path));
+}
+
+export function existsSync(path: PathLike): boolean {
+  try {
+    accessSync(path);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function list(folder: string): Dirent[] {
+  const entries: Dirent[] = [];
+  at("scandir", folder, (root, relative) =>
+    using(root.openAt({ symlinkFollow: true }, relative, { directory: true }, { read: true }), (descriptor) =>
+      using(descriptor.readDirectory(), (stream) => {
+        for (let entry = stream.readDirectoryEntry(); entry; entry = stream.readDirectoryEntry()) {
+          entries.push(new Dirent(entry.type, entry.name, folder));
+        }
+      }),
+    ),
+  );
+  return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+export function readdirSync(path: PathLike, options?: string | { withFileTypes?: boolean; recursive?: boolean }): Dirent[] | string[] {
+  const { withFileTypes, recursive } = Object(options);
+  const found: { entry: Dirent; name: string }[] = [];
+  const add = (folder: string, prefix: string) => {
+    for (const entry of list(folder)) found.push({ entry, name: prefix + entry.name });
+  };
+  add(nameOf(path), "");
+  // The loop also visits what it appends.
+  for (const { entry, name } of recursive ? found : []) {
+    if (entry.isDirectory()) add(join(entry.parentPath, entry.name), `${name}/`);
+  }
+  return withFileTypes ? found.map(({ entry }) => entry) : found.map(({ name }) => name);
+}
+
+/** With `recursive`, returns the first directory that it made. */
+export function mkdirSync(path: PathLike, options?: number | { recursive?: boolean }): string | undefined {
+  const name = nameOf(path);
+  const make = () => at("mkdir", name, (root, relative) => root.createDirectoryAt(relative));
+  if (!Object(options).recursive) return void make();
+  // Looking first keeps a folder that exists, but may not be written, from counting as a refused write.
+  const existing = statSync(name, { throwIfNoEntry: false });
+  if (existing?.isDirectory()) return undefined;
+  const first = existing || dirname(name) === name ? undefined : mkdirSync(dirname(name), options);
+  make();
+  return first ?? name;
+}
+
+export function mkdtempSync(prefix: string): string {
+  const name = prefix + crypto.randomUUID().slice(0, 6);
+  mkdirSync(name);
+  return name;
+}
+
+export function unlinkSync(path: PathLike): void {
+  at("unlink", path, (root, relative) => root.unlinkFileAt(relative));
+}
+
+export function rmdirSync(path: PathLike, options?: { recursive?: boolean }): void {
+  if (options?.recursive) rmSync(path, options);
+  else at("rmdir", path, (root, relative) => root.removeDirectoryAt(relative));
+}
+
+export function rmSync(path: PathLike, { recursive, force }: { recursive?: boolean; force?: boolean } = {}): void {
+  const name = nameOf(path);
+  const remove = (target: string, entry: Dirent | Stats) => {
+    if (!entry.isDirectory()) return unlinkSync(target);
+    for (const child of list(target)) remove(`${target}/${child.name}`, child);
+    rmdirSync(target);
+  };
+  const stats = lstatSync(name, { throwIfNoEntry: !force });
+  if (stats?.isDirectory() && !recursive) {
+    throw Object.assign(fsError("is-directory", "rm", name), { code: "ERR_FS_EISDIR" });
+  }
+  if (stats) remove(name, stats);
+}
+
+export function renameSync(from: PathLike, to: PathLike): void {
+  const target = at("rename", to, (_, relative) => relative);
+  at("rename", from, (root, relative) => root.renameAt(relative, root, target));
+}
+
+type CopyOptions = { recursive?: boolean; force?: boolean; errorOnExist?: boolean; filter?: (from: string, to: string) => boolean };
+
+export function cpSync(source: PathLike, destination: PathLike, options: CopyOptions = {}): void {
+  const [from, to] = [nameOf(source), nameOf(destination)];
+  if (options.filter && !options.filter(from, to)) return;
+  if (statSync(from)?.isDirectory()) {
+    if (!options.recursive) throw Object.assign(fsError("is-directory", "cp", from), { code: "ERR_FS_EISDIR" });
+    if (`${resolve(to)}/`.startsWith(`${resolve(from)}/`)) throw fsError("invalid", "cp", from, "cannot copy a directory into itself");
+    mkdirSync(to, { recursive: true });
+    for (const { name } of list(from)) cpSync(join(from, name), join(to, name), options);
+  } else if (options.force !== false || !existsSync(to)) {
+    mkdirSync(dirname(to), { recursive: true });
+    copyFileSync(from, to);
+  } else if (options.errorOnExist) {
+    throw fsError("exist", "cp", to);
+  }
+}
+
+export function readlinkSync(path: PathLike): string {
+  return at("readlink", path, (root, relative) => root.readlinkAt(relative));
+}
+
+export function realpathSync(path: PathLike): string {
+  accessSync(path);
+  const root = resolve(".");
+  let real = "/";
+  let links = 0;
+  const steps = resolve(nameOf(path)).split("/");
+  for (let step = steps.shift(); step !== undefined; step = steps.shift()) {
+    const next = join(real, step);
+    if (!next.startsWith(`${root}/`) || !lstatSync(next)?.isSymbolicLink()) {
+      real = next;
+      continue;
+    }
+    if (++links > MAX_LINKS) throw fsError("loop", "realpath", path);
+    const target = readlinkSync(next);
+    if (target.startsWith("/")) real = "/";
+    steps.unshift(...target.split("/"));
+  }
+  return real;
+}

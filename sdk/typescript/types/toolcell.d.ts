@@ -1,0 +1,313 @@
+// What a toolcell tool may import, and the globals that it has beyond the web's. This file needs no
+// other package. `toolcell build` supplies the modules.
+
+declare module "toolcell" {
+  /** Throw this for an outcome that the model should read. `code` is a short, stable word. */
+  export class Failure extends Error {
+    constructor(code: string, message: string);
+    readonly code: string;
+  }
+
+  /** The operator's config, which fits `configSchema` and has its defaults filled in. */
+  export function config<T = Record<string, unknown>>(): T;
+  /** Reports how far the call has come. `done` must grow from one report to the next. */
+  export function progress(done: number, total?: number, message?: string): void;
+  /** What earlier calls in this conversation left, or `{}`. */
+  export function memory<T = Record<string, unknown>>(): Partial<T>;
+  /** Replaces the memory, provided that the call succeeds. At most 64 KiB of JSON. */
+  export function setMemory(value: object): void;
+  /** Runs a granted command, by its name and slots or by its whole command line. */
+  export function runCommand(
+    command: string | string[],
+    slots?: Record<string, string | number>,
+  ): { status: number | null; stdout: string; stderr: string };
+
+  /** The type of `export const needs`. Needs are requests, which a person grants. */
+  export type Needs = Partial<Record<"read" | "write" | "net" | "secrets" | "run", string[]>>;
+
+  /** `render` returns one of these, a string, or an array of either. */
+  export type Content =
+    | { type: "text"; text: string }
+    | { type: "image" | "audio"; mimeType: string; data: string }
+    | { type: "resource"; resource: { uri: string; mimeType: string; text?: string; blob?: string } };
+  export function text(text: string): Content;
+  export function image(mimeType: string, bytes: Uint8Array | ArrayBuffer): Content;
+  export function audio(mimeType: string, bytes: Uint8Array | ArrayBuffer): Content;
+  export function resource(uri: string, mimeType: string, body: string | Uint8Array | ArrayBuffer): Content;
+}
+
+type BufferEncoding = "utf8" | "utf-8" | "utf16le" | "latin1" | "binary" | "ascii" | "base64" | "base64url" | "hex";
+
+interface Buffer extends Uint8Array<ArrayBuffer> {
+  toString(encoding?: BufferEncoding, start?: number, end?: number): string;
+  subarray(start?: number, end?: number): Buffer;
+  equals(other: Uint8Array): boolean;
+  compare(other: Uint8Array): number;
+  copy(target: Uint8Array, targetStart?: number, start?: number, end?: number): number;
+  indexOf(value: string | number | Uint8Array, from?: number): number;
+  includes(value: string | number | Uint8Array, from?: number): boolean;
+  write(text: string, offset?: number, encoding?: BufferEncoding): number;
+}
+
+declare namespace Toolcell {
+  type Numeric = `${"Int" | "UInt"}8` | `${`${"Int" | "UInt"}${16 | 32}` | "Float" | "Double"}${"BE" | "LE"}`;
+  type Numbers = Record<`read${Numeric}`, (offset?: number) => number> &
+    Record<`write${Numeric}`, (value: number, offset?: number) => number>;
+  type Path = string | URL;
+  type Data = string | ArrayBufferView;
+  type Callback<T = void> = (error: (Error & { code: string }) | null, value: T) => void;
+  type Encoded = BufferEncoding | { encoding: BufferEncoding; flag?: string };
+  type WriteOptions = BufferEncoding | { encoding?: BufferEncoding; flag?: string };
+  type RmOptions = { recursive?: boolean; force?: boolean };
+  type CpOptions = RmOptions & { errorOnExist?: boolean; filter?: (from: string, to: string) => boolean };
+}
+
+interface Buffer extends Toolcell.Numbers {}
+
+declare var Buffer: {
+  from(text: string, encoding?: BufferEncoding): Buffer;
+  from(bytes: ArrayLike<number> | ArrayBuffer, offset?: number, length?: number): Buffer;
+  alloc(size: number, fill?: string | number): Buffer;
+  concat(parts: readonly Uint8Array[], length?: number): Buffer;
+  byteLength(value: Toolcell.Data, encoding?: BufferEncoding): number;
+  isBuffer(value: unknown): value is Buffer;
+};
+
+declare var process: {
+  /** What the operator set. A granted secret is a placeholder that the host replaces in requests. */
+  env: Record<string, string | undefined>;
+  cwd(): string;
+  nextTick<A extends unknown[]>(callback: (...args: A) => void, ...args: A): void;
+  hrtime: { (since?: number[]): number[]; bigint(): bigint };
+  stdout: { write(text: string): boolean };
+  stderr: { write(text: string): boolean };
+  platform: string;
+};
+
+declare function setImmediate<A extends unknown[]>(callback: (...args: A) => void, ...args: A): number;
+declare function clearImmediate(timer: number): void;
+
+declare module "node:fs" {
+  export interface Dirent {
+    name: string;
+    parentPath: string;
+    isFile(): boolean;
+    isDirectory(): boolean;
+    isSymbolicLink(): boolean;
+  }
+  export interface Stats extends Omit<Dirent, "name" | "parentPath"> {
+    size: number;
+    mode: number;
+    mtimeMs: number;
+    mtime: Date;
+    atime: Date;
+    ctime: Date;
+  }
+  type Path = Toolcell.Path;
+  type Callback<T = void> = Toolcell.Callback<T>;
+
+  export const constants: Record<"F_OK" | "R_OK" | "W_OK" | "X_OK" | "COPYFILE_EXCL", number>;
+  export const promises: typeof import("node:fs/promises");
+
+  export function readFileSync(path: Path | number, options: Toolcell.Encoded): string;
+  export function readFileSync(path: Path | number): Buffer;
+  export function writeFileSync(path: Path | number, data: Toolcell.Data, options?: Toolcell.WriteOptions): void;
+  export function appendFileSync(path: Path | number, data: Toolcell.Data, options?: Toolcell.WriteOptions): void;
+  export function copyFileSync(from: Path, to: Path, mode?: number): void;
+  export function truncateSync(path: Path | number, length?: number): void;
+  export function readdirSync(path: Path, options: { withFileTypes: true; recursive?: boolean }): Dirent[];
+  export function readdirSync(path: Path, options?: { recursive?: boolean }): string[];
+  export function statSync(path: Path, options: { throwIfNoEntry: false }): Stats | undefined;
+  export function statSync(path: Path): Stats;
+  export const lstatSync: typeof statSync;
+  export function existsSync(path: Path): boolean;
+  export function accessSync(path: Path, mode?: number): void;
+  export function mkdirSync(path: Path, options?: { recursive?: boolean }): string | undefined;
+  export function mkdtempSync(prefix: string): string;
+  export function rmSync(path: Path, options?: Toolcell.RmOptions): void;
+  export function rmdirSync(path: Path): void;
+  export function unlinkSync(path: Path): void;
+  export function renameSync(from: Path, to: Path): void;
+  export function cpSync(from: Path, to: Path, options?: Toolcell.CpOptions): void;
+  export function readlinkSync(path: Path): string;
+  export function realpathSync(path: Path): string;
+  export function openSync(path: Path, flag?: string): number;
+  export function readSync(fd: number, into: ArrayBufferView, offset?: number, length?: number, position?: number | null): number;
+  export function writeSync(fd: number, text: string, position?: number | null): number;
+  export function writeSync(fd: number, bytes: ArrayBufferView, offset?: number, length?: number, position?: number | null): number;
+  export function fstatSync(fd: number): Stats;
+  export function closeSync(fd: number): void;
+
+  // Every function above but existsSync has a form with a callback. These are the common ones.
+  export function readFile(path: Path, options: Toolcell.Encoded, callback: Callback<string>): void;
+  export function readFile(path: Path, callback: Callback<Buffer>): void;
+  export function writeFile(path: Path, data: Toolcell.Data, callback: Callback): void;
+  export function readdir(path: Path, callback: Callback<string[]>): void;
+  export function stat(path: Path, callback: Callback<Stats>): void;
+  export * as default from "node:fs";
+}
+
+declare module "node:fs/promises" {
+  import type * as fs from "node:fs";
+
+  type Path = Toolcell.Path;
+  type Promised<F extends (...args: never[]) => unknown> = (...args: Parameters<F>) => Promise<ReturnType<F>>;
+
+  export interface FileHandle {
+    read(into: ArrayBufferView, offset?: number, length?: number, position?: number | null): Promise<{ bytesRead: number }>;
+    write(data: Toolcell.Data): Promise<{ bytesWritten: number }>;
+    readFile(options: Toolcell.Encoded): Promise<string>;
+    readFile(): Promise<Buffer>;
+    writeFile(data: Toolcell.Data): Promise<void>;
+    truncate(length?: number): Promise<void>;
+    stat(): Promise<fs.Stats>;
+    close(): Promise<void>;
+  }
+  export function open(path: Path, flag?: string): Promise<FileHandle>;
+  export function readFile(path: Path, options: Toolcell.Encoded): Promise<string>;
+  export function readFile(path: Path): Promise<Buffer>;
+  export function readdir(path: Path, options: { withFileTypes: true; recursive?: boolean }): Promise<fs.Dirent[]>;
+  export function readdir(path: Path, options?: { recursive?: boolean }): Promise<string[]>;
+  export const constants: typeof fs.constants;
+  export const access: Promised<typeof fs.accessSync>;
+  export const appendFile: Promised<typeof fs.appendFileSync>;
+  export const copyFile: Promised<typeof fs.copyFileSync>;
+  export const cp: Promised<typeof fs.cpSync>;
+  export const lstat: Promised<typeof fs.lstatSync>;
+  export const mkdir: Promised<typeof fs.mkdirSync>;
+  export const mkdtemp: Promised<typeof fs.mkdtempSync>;
+  export const readlink: Promised<typeof fs.readlinkSync>;
+  export const realpath: Promised<typeof fs.realpathSync>;
+  export const rename: Promised<typeof fs.renameSync>;
+  export const rm: Promised<typeof fs.rmSync>;
+  export const rmdir: Promised<typeof fs.rmdirSync>;
+  export const stat: Promised<typeof fs.statSync>;
+  export const truncate: Promised<typeof fs.truncateSync>;
+  export const unlink: Promised<typeof fs.unlinkSync>;
+  export const writeFile: Promised<typeof fs.writeFileSync>;
+  export * as default from "node:fs/promises";
+}
+
+declare module "node:path" {
+  type Parsed = Record<"root" | "dir" | "base" | "name" | "ext", string>;
+  export const sep: "/";
+  export const delimiter: ":";
+  export const posix: typeof import("node:path");
+  export function join(...parts: string[]): string;
+  export function resolve(...parts: string[]): string;
+  export function relative(from: string, to: string): string;
+  export function normalize(path: string): string;
+  export function dirname(path: string): string;
+  export function basename(path: string, ending?: string): string;
+  export function extname(path: string): string;
+  export function isAbsolute(path: string): boolean;
+  export function parse(path: string): Parsed;
+  export function format(parts: Partial<Parsed>): string;
+  export * as default from "node:path";
+}
+
+declare module "node:child_process" {
+  type Text = { encoding: BufferEncoding };
+  type Finished<T> = { status: number | null; stdout: T; stderr: T; error?: Error };
+  type Done = (error: Error | null, stdout: string, stderr: string) => void;
+  export function execFileSync(file: string, args: readonly string[], options: Text): string;
+  export function execFileSync(file: string, args?: readonly string[]): Buffer;
+  export function spawnSync(file: string, args: readonly string[], options: Text): Finished<string>;
+  export function spawnSync(file: string, args?: readonly string[]): Finished<Buffer>;
+  export const execFile: {
+    (file: string, args: readonly string[], callback: Done): void;
+    (file: string, callback: Done): void;
+    __promisify__(file: string, args?: readonly string[]): Promise<{ stdout: string; stderr: string }>;
+  };
+  export * as default from "node:child_process";
+}
+
+declare module "node:crypto" {
+  interface Hash {
+    update(data: Toolcell.Data, encoding?: BufferEncoding): Hash;
+    digest(encoding: BufferEncoding): string;
+    digest(): Buffer;
+  }
+  type Algorithm = "md5" | "sha1" | "sha224" | "sha256" | "sha384" | "sha512";
+  export function createHash(algorithm: Algorithm): Hash;
+  export function createHmac(algorithm: Algorithm, key: Toolcell.Data): Hash;
+  export function randomUUID(): string;
+  export function randomBytes(size: number): Buffer;
+  export function randomInt(minOrMax: number, max?: number): number;
+  export function timingSafeEqual(a: ArrayBufferView, b: ArrayBufferView): boolean;
+  export const webcrypto: Crypto;
+  export * as default from "node:crypto";
+}
+
+declare module "node:util" {
+  export function promisify<F>(original: { __promisify__: F }): F;
+  export function promisify<A extends unknown[], T>(original: (...args: [...A, Toolcell.Callback<T>]) => void): (...args: A) => Promise<T>;
+  export function format(...values: unknown[]): string;
+  export function inspect(value: unknown, options?: { depth?: number | null }): string;
+  export * as default from "node:util";
+}
+
+declare module "node:events" {
+  export class EventEmitter {
+    on(event: string, listener: (...args: never[]) => void): this;
+    once(event: string, listener: (...args: never[]) => void): this;
+    off(event: string, listener: (...args: never[]) => void): this;
+    emit(event: string, ...args: unknown[]): boolean;
+  }
+  export function once(emitter: EventEmitter, event: string): Promise<unknown[]>;
+  export default EventEmitter;
+}
+
+declare module "node:os" {
+  export const EOL: "\n";
+  /** Scratch space that needs no grant and ends with the call. */
+  export function tmpdir(): string;
+  export * as default from "node:os";
+}
+
+declare module "node:url" {
+  export const URL: typeof globalThis.URL;
+  export const URLSearchParams: typeof globalThis.URLSearchParams;
+  export function fileURLToPath(url: string | URL): string;
+  export function pathToFileURL(path: string): URL;
+}
+
+declare module "node:timers/promises" {
+  export function setTimeout<T = void>(delay?: number, value?: T, options?: { signal?: AbortSignal }): Promise<T>;
+  export function setImmediate<T = void>(value?: T): Promise<T>;
+}
+
+declare module "node:buffer" {
+  export const Buffer: typeof globalThis.Buffer;
+}
+
+declare module "node:process" {
+  export const env: typeof process.env;
+  export const cwd: typeof process.cwd;
+  export default process;
+}
+
+declare module "*.txt" {
+  const text: string;
+  export default text;
+}
+
+declare module "*.md" {
+  const text: string;
+  export default text;
+}
+
+declare module "*.html" {
+  const text: string;
+  export default text;
+}
+
+declare module "*.csv" {
+  const text: string;
+  export default text;
+}
+
+declare module "*.sql" {
+  const text: string;
+  export default text;
+}
