@@ -63,7 +63,7 @@ impl Sandbox {
         self.engine.precompile_component(wasm).map_err(|error| {
             let detail = detail(&error);
             Unusable::for_good(match detail {
-                _ if detail.contains("end-of-file") || detail.contains("section too large") => {
+                _ if detail.contains("end-of-file") || detail.contains("out of bounds (bound") => {
                     "it is cut off; copy or download it again".into()
                 }
                 _ => format!("it is not a valid WASI 0.2 component ({detail}); rebuild it for wasm32-wasip2"),

@@ -117,7 +117,7 @@ impl Files {
             _ if change.before.is_leaf() => {
                 self.require_unchanged(change)?;
                 // With a second name for the old file, there is no moment without a file.
-                self.link(&change.path, backup).or_else(|_| self.set_aside(&change.path, backup))?;
+                self.link(&change.path, backup).or_else(|_| self.create(backup, &change.before).map(drop))?;
                 self.bring_in(draft, &change.path, true)
             }
             _ => self.bring_in(draft, &change.path, false),

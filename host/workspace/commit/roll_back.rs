@@ -58,8 +58,10 @@ impl Files {
         if !change.before.is_leaf() {
             return remove_file(&mut self.real, path);
         }
-        if self.waiting.info(backup)?.is_none() {
-            // Someone has swept the backup away, but the record has the content too.
+        let kept = self.waiting.info(backup)?;
+        if !change.before.is_on_disk(&mut self.waiting, backup, kept)? {
+            // The backup was swept away, or was a copy that never reached the disk. The record has it too.
+            remove_file(&mut self.waiting, backup)?;
             self.create(backup, &change.before)?.map_or(Ok(()), |file| file.sync_all())?;
         }
         self.bring_in(backup, path, true)
@@ -68,11 +70,10 @@ impl Files {
     fn bring_back_old(&mut self, Step { change, draft, backup }: &Step<'_>) -> io::Result<bool> {
         let path = &change.path;
         if self.real.info(path)?.is_none() {
-            // A new file that was put in place and is gone was removed by a person.
-            let was_replaced = change.after.is_leaf() && self.waiting.info(draft)?.is_none();
             if_reachable(match change.before {
                 State::Dir { mode } => self.create_dir(path, mode),
-                _ if change.before.is_leaf() && !was_replaced => self.bring_in(backup, path, false),
+                _ if change.before.is_leaf() && !change.after.is_leaf() => self.bring_in(backup, path, false),
+                // A replaced file is never missing, so a person removed it.
                 _ => Ok(()),
             })?;
         }

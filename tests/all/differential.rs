@@ -1,0 +1,77 @@
+//! Random file operations, run by a tool and by the operating system, must come to the same.
+
+#[path = "../guests/probe/src/files.rs"]
+mod files;
+
+use std::fs;
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+use toolcell::Call;
+
+use crate::support::*;
+
+fn random_path(rng: &mut Rng) -> String {
+    let names: Vec<&str> =
+        (0..rng.choice([1, 1, 1, 2, 2, 3]).unwrap()).map(|_| rng.choice(["a", "b", "é c"]).unwrap()).collect();
+    format!("root/{}", names.join("/"))
+}
+
+fn random_step(rng: &mut Rng) -> Value {
+    let (path, text, size, slot) = (random_path(rng), rng.u32(..).to_string(), rng.u32(0..16), rng.u32(0..2));
+    match rng.u32(0..20) {
+        0..=2 => json!(["write", path, text]),
+        3 => json!(["append", path, text]),
+        4 => json!(["create-new", path, text]),
+        5 => json!(["write-at", path, size, text]),
+        6 => json!(["truncate", path, size]),
+        7 => json!(["remove", path]),
+        8 => json!(["mkdir", path]),
+        9 => json!(["mkdirs", path]),
+        10 => json!([if rng.bool() { "rmdir" } else { "remove-tree" }, path]),
+        11..=13 => json!(["rename", path, random_path(rng)]),
+        14 => json!(["read", path]),
+        15 => json!([if rng.bool() { "stat" } else { "list" }, path]),
+        16 | 17 => json!(["hold", path, slot, rng.bool()]),
+        18 => json!(["held-read", slot]),
+        _ => json!(["held-write", slot, size, text]),
+    }
+}
+
+#[tokio::test]
+async fn random_operations_match_the_system_and_undo_restores_the_first_tree() {
+    let fixture = Fixture::probe(&["--write", "."]);
+    let project = crate::library::options(&fixture).open().unwrap();
+    let twin = fixture.outside.path().join("twin");
+    let (staged, native) = (fixture.dir.join("root"), twin.join("root"));
+    let mut commits = 0;
+    for seed in 0..60 {
+        let mut rng = Rng::with_seed(seed);
+        for root in [&staged, &native] {
+            let _ = fs::remove_dir_all(root);
+            fs::create_dir_all(root).unwrap();
+        }
+        let mut earlier_trees = Vec::new();
+        for _ in 0..4 {
+            let steps: Vec<Value> = (0..rng.u32(1..40)).map(|_| random_step(&mut rng)).collect();
+            let mut session = files::Session::new(twin.clone());
+            let expected: Vec<Value> = steps.iter().map(|step| session.run(step)).collect();
+            let before = tree(&staged);
+
+            let outcome = project.call(Call::new("probe", json!({ "steps": steps }))).await;
+            let answers = outcome.result.unwrap_or_else(|error| panic!("seed {seed}: {error} in {}", json!(steps)));
+            for (index, expected) in expected.iter().enumerate() {
+                assert_eq!(answers[index], *expected, "seed {seed}, at the end of {}", json!(steps[..=index]));
+            }
+            assert_eq!(tree(&staged), tree(&native), "seed {seed}: {}", json!(steps));
+            assert_eq!(outcome.changed.is_empty(), before == tree(&staged), "seed {seed}");
+            earlier_trees.extend((!outcome.changed.is_empty()).then_some(before));
+        }
+        while let Some(before) = earlier_trees.pop() {
+            project.undo(None).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+            assert_eq!(tree(&staged), before, "seed {seed}");
+            commits += 1;
+        }
+    }
+    assert!(commits > 150, "most calls should change something");
+}

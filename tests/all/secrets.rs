@@ -1,0 +1,144 @@
+//! A tool uses a key without holding it.
+
+use std::os::unix::fs::MetadataExt;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::json;
+
+use crate::network::DENIED;
+use crate::support::web::Web;
+use crate::support::*;
+
+const KEY: &str = "sk-live-0123456789";
+const PLACEHOLDER: &str = "toolcell-secret-KEY-placeholder";
+
+fn with_secret(web: &Web, flags: &[&str]) -> Fixture {
+    let project = Fixture::probe(&["--net", &web.host, "--secret", "KEY"]);
+    project
+        .run_with_input(&[&["secret", "set", "KEY", "--host", &web.host], flags].concat(), format!("{KEY}\r\n"))
+        .ok();
+    project
+}
+
+fn bearer(url: String) -> serde_json::Value {
+    json!({ "url": url, "headers": { "authorization": "Bearer $KEY" }, "reversed": true })
+}
+
+#[test]
+fn the_tool_holds_a_placeholder_and_the_bound_host_gets_the_value() {
+    let web = Web::tls();
+    let mut project = with_secret(&web, &[]);
+    project.trust(&web);
+    assert_eq!(project.answers(json!([["env"]]))[0]["KEY"], PLACEHOLDER);
+    project.request(bearer(web.url("/")));
+    let basic = |password: &str| format!("Basic {}", BASE64_STANDARD.encode(format!("user:{password}")));
+    project.request(json!({ "url": web.url("/"), "headers": { "authorization": basic(PLACEHOLDER) } }));
+    assert!(
+        web.requests()[0].contains(&format!("authorization: Bearer {KEY}\r\n"))
+            && web.requests()[1].contains(&basic(KEY))
+    );
+}
+
+#[test]
+fn the_value_goes_to_no_other_host_no_other_place_and_no_other_tool() {
+    let (web, other) = (Web::plain(), Web::plain());
+    let project = with_secret(&web, &[]);
+    project.allow("probe", &["--net", &other.host]);
+    let outcome = project.steps(json!([["http", bearer(other.url("/"))]]));
+    assert!(outcome["refusals"][0]["reason"].as_str().unwrap().contains("not bound to this host"));
+    project.request(json!({ "method": "POST", "url": web.url("/$KEY?key=$KEY"), "headers": { "x-message": "$KEY" }, "body": "$KEY" }));
+
+    project.add("stranger", component("probe"));
+    project.allow("stranger", &["--net", &web.host]);
+    let guess = json!({ "url": web.url("/"), "headers": { "authorization": PLACEHOLDER } });
+    assert_eq!(value(project.call("stranger", json!({ "steps": [["env"], ["http", guess]] })))[0].get("KEY"), None);
+    let requests = [web.requests(), other.requests()].concat();
+    assert!(
+        requests.len() == 3 && requests.iter().all(|request| request.contains(PLACEHOLDER) && !request.contains(KEY)),
+        "{requests:?}"
+    );
+}
+
+#[test]
+fn a_named_header_or_query_parameter_takes_the_place_of_authorization() {
+    for (flags, expected) in [
+        (["--header", "X-Api-Key"], format!("x-api-key: {KEY}\r\n")),
+        (["--query", "key"], format!("/?a=1&key={KEY}&text=")),
+    ] {
+        let web = Web::plain();
+        let spec = json!({ "url": web.url("/?a=1&key=$KEY&text=$KEY"), "headers": { "x-api-key": "$KEY", "authorization": "Bearer $KEY" } });
+        with_secret(&web, &flags).request(spec);
+        let request = &web.requests()[0];
+        assert!(request.contains(&expected) && request.matches(KEY).count() == 1, "{request}");
+    }
+}
+
+#[test]
+fn an_echo_is_scrubbed_before_the_tool_reads_it() {
+    let web = Web::plain();
+    let project = with_secret(&web, &[]);
+    let backwards = |text: &str| text.chars().rev().collect::<String>();
+    for path in ["/echo", "/echo-bytewise", "/echo-gzip"] {
+        let seen = project.request(bearer(web.url(path)));
+        assert!(
+            seen["body"].as_str().unwrap().contains(&backwards(PLACEHOLDER))
+                && !seen.to_string().contains(&backwards(KEY)),
+            "{path}: {seen}"
+        );
+    }
+    assert_eq!(project.request(bearer(web.url("/echo-unknown-encoding"))), DENIED);
+    assert!(web.requests().iter().all(|request| request.contains(KEY)));
+}
+
+#[test]
+fn the_real_value_is_a_grant_of_its_own_and_still_reaches_no_result_or_history() {
+    let web = Web::plain();
+    let project = with_secret(&web, &[]);
+    assert!(project.allow("probe", &["--raw-secret", "KEY"]).stderr.contains("see the real value of the secret KEY"));
+    let outcome = project.steps(json!([["http", { "url": web.url("/$KEY") }], ["print", "$KEY"], ["env"]]));
+    assert!(web.requests()[0].starts_with(&format!("GET /{KEY} ")));
+
+    let failures = [json!([["fail", "x", "$KEY"]]), json!([["panic", "$KEY"]])].map(|steps| project.steps(steps));
+    for shown in failures.iter().chain([&outcome, &json!(project.log(&[]))]).map(|shown| shown.to_string()) {
+        assert!(shown.contains(PLACEHOLDER) && !shown.contains(KEY), "{shown}");
+    }
+}
+
+#[test]
+fn secrets_are_private_kept_outside_the_project_listed_without_values_and_removable() {
+    let web = Web::plain();
+    let project = with_secret(&web, &[]);
+    assert!(tree(&project.dir).values().all(|content| !content.contains(KEY)));
+    let holders: Vec<_> =
+        tree(&project.home().join("data")).into_iter().filter(|(_, content)| content.contains(KEY)).collect();
+    assert_eq!(
+        (holders.len(), project.home().join("data").join(&holders[0].0).metadata().unwrap().mode() & 0o777),
+        (1, 0o600)
+    );
+    assert_eq!(
+        project.run(&["secret", "list"]).ok().stdout,
+        format!("KEY  {}  in the Authorization header\n", web.host)
+    );
+
+    project.run_with_input(&["secret", "set", "KEY", "--host", "example.com"], "\n").fails(1, "nothing was stored");
+    project.run(&["secret", "set", "KEY"]).fails(2, "--host");
+    project.run(&["secret", "remove", "KEY"]).ok();
+    project.run(&["secret", "remove", "KEY"]).fails(1, "no secret KEY");
+    assert_eq!(project.answers(json!([["env"]]))[0].get("KEY"), None);
+}
+
+#[test]
+fn the_json_api_example_works_with_a_key_from_the_hosts_environment() {
+    let web = Web::plain();
+    let mut project = Fixture::new(&["github_issues"]);
+    project.allow(
+        "github_issues",
+        &["--net", &web.host, "--secret", "GITHUB_TOKEN", "--config", &format!("api_url={}", web.url(""))],
+    );
+    project.run(&["secret", "set", "GITHUB_TOKEN", "--host", &web.host, "--from-env=CI_TOKEN"]).ok();
+    assert_fails(&project.call("github_issues", json!({ "repo": "octo/demo" })), "tool", "unauthorized");
+    project.env.push(("CI_TOKEN", KEY.into()));
+    assert_eq!(value(project.call("github_issues", json!({ "repo": "octo/demo" })))["issues"][0]["title"], "It leaks");
+    assert!(tree(&project.home().join("data")).values().all(|content| !content.contains(KEY)));
+}
