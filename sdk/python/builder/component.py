@@ -104,7 +104,6 @@ def _componentize(stage: Path, output: Path) -> subprocess.CompletedProcess[str]
 
 
 def _how_to_supply(tool: str, variable: str) -> str:
-    return (
-        f"{tool} reads the environment variable {variable}. Set it with `toolcell allow {tool} --env {variable}=VALUE`"
-        f", or for a secret `toolcell secret set {variable} --host HOST` and `toolcell allow {tool} --secret {variable}`"
-    )
+    plain = f"`toolcell allow {tool} --env {variable}=VALUE`"
+    secret = f"`toolcell secret set {variable} --host HOST` and `toolcell allow {tool} --secret {variable}`"
+    return f"{tool} reads the environment variable {variable}. Set it with {plain}, or as a secret with {secret}"

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import re
 import symtable
 import sys
 from importlib import import_module
@@ -9,7 +10,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import resolve_name, spec_from_file_location
 
 from . import embedded, failures, importer
-from .scan import Import, Scan
+from .scan import Import, Scan, is_inert
 
 ONE_THREAD = "a tool has one thread and no child processes; use asyncio, or subprocess.run for a granted command"
 HTTP_ONLY = "a tool has no sockets, and the host does the TLS; use urllib, requests or httpx"
@@ -42,6 +43,8 @@ class Analysis:
     def __init__(self, entry: ModuleSpec) -> None:
         self.entry = entry
         self.renders = False
+        self.is_inert = False
+        """The handler's file only defines things, so the snapshot can hold them."""
         self.problems: list[tuple[str, int, str]] = []
         self.notes: list[str] = []
         self.variables: set[str] = set()
@@ -64,6 +67,10 @@ class Analysis:
         scan = Scan(tree)
         self.variables |= scan.variables - SET_BY_THE_HOST
         self.attributes |= scan.attributes
+        for pattern, flags in scan.patterns:
+            # Into the cache of `re`. Compiling them would take most of a typical call.
+            with contextlib.suppress(Exception):
+                re.compile(pattern, flags)
         if scan.is_async:
             import_module("asyncio")
         for each in scan.imports:
@@ -85,7 +92,7 @@ class Analysis:
             search = [f"{folder}/{part}" for folder in search] if is_package else []
         return True
 
-    def check_functions(self, path: str, handler: str) -> None:
+    def check_entry(self, path: str, handler: str) -> None:
         if (tree := self._trees[path]) is None:
             return
         table = symtable.symtable(embedded.read(path).decode(errors="replace").lstrip("\ufeff"), path, "exec")
@@ -96,11 +103,13 @@ class Analysis:
             others = f" (it has {', '.join(functions)})" if functions else ""
             remedy = f"write `def {handler}(input):`, or change `handler` in tool.yml"
             self._report(path, 1, f"this file has no function `{handler}`{others}; {remedy}")
+        self.is_inert = not self.entry.parent and all(map(is_inert, tree.body))
         self.renders = "render" in bound and handler != "render"
         expected = {"render": ["input", "value"], handler: ["input"]}
         for name, parameters in expected.items():
             if (function := functions.get(name)) and not _accepts(function, len(parameters)):
-                self._report(path, function.lineno, f"`{name}` is called as `{name}({', '.join(parameters)})`")
+                call = f"{name}({', '.join(parameters)})"
+                self._report(path, function.lineno, f"`{name}` is called as `{call}`; change its parameters or name")
 
     def _follow(self, statement: Import, package: str) -> str | None:
         """Returns what is wrong with the import, if anything."""
@@ -125,6 +134,12 @@ class Analysis:
         try:
             module = __import__(name, fromlist=statement.names)
             missing = [member for member in statement.names if not hasattr(module, member)]
+        except (KeyError, OSError) as error:
+            # It may want a variable or a file that only a call has.
+            self.notes.append(
+                f"each call imports `{name}` anew, since at build time it raised {failures.summary(error)}"
+            )
+            return None
         except BaseException as error:
             return _explain(name, error)
         return f"`{name}` has no `{missing[0]}` in Python 3.14 on WASI" if missing else None
@@ -138,7 +153,7 @@ def analyse(path: str, handler: str) -> Analysis:
     if found.entry.parent:
         found.visit_own(found.entry.name)
     found.visit(path, found.entry.parent or "")
-    found.check_functions(path, handler)
+    found.check_entry(path, handler)
 
     # No import statement leads to these, so an error in one counts only if a call loads it.
     for other in embedded.files:
@@ -182,7 +197,7 @@ def _explain(name: str, error: BaseException) -> str:
     for cause in failures.causes(error):
         if isinstance(cause, importer.NativeModuleError):
             remedy = "use a pure-Python package or version"
-            return f"`{name}` needs native code ({cause.name} of {cause.package}), which cannot run in a tool; {remedy}"
+            return f"`{name}` needs native code ({cause.subject}), which cannot run in a tool; {remedy}"
     if isinstance(error, ModuleNotFoundError) and error.name:
         top = error.name.partition(".")[0]
         if top in sys.stdlib_module_names:

@@ -9,35 +9,48 @@ from importlib.util import module_from_spec
 from types import CoroutineType, ModuleType
 from typing import Any
 
-from componentize_py_types import Err
+from componentize_py_types import Err, Ok
 
 from . import files, importer
 
 _scan: Any = vars(json.JSONDecoder())["scan_once"]
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
+# Enough for the interpreter to specialise the instructions, which it would otherwise start on in every call.
+WARM_UP_CALLS = 64
+
 _declared: dict[str, str] = {}
 _handler: str
 _entry: ModuleSpec
-_module: ModuleType
+_blank: ModuleType
+_module: ModuleType | None = None
 
 
-def configure(entry: ModuleSpec, handler: str, declared: dict[str, Any], renders: bool) -> None:
-    global _entry, _handler, _module
-    _entry, _handler, _module = entry, sys.intern(handler), module_from_spec(entry)
+def configure(entry: ModuleSpec, handler: str, declared: dict[str, Any], renders: bool, is_inert: bool) -> None:
+    global _entry, _handler, _blank, _module
     manifest = declared.get("manifest") or {}
     _declared["description"] = declared["description"]
     _declared["schema"] = json.dumps(declared["inputSchema"])
     _declared["manifest"] = json.dumps(manifest if renders else {**manifest, "render": False})
 
+    _entry, _handler, _blank = entry, sys.intern(handler), module_from_spec(entry)
+    _module = ModuleType("warm_up")
+    setattr(_module, _handler, lambda input: input["text"])
+    for _ in range(WARM_UP_CALLS):
+        Ok(Tool().handler('{"text":""}'))
+    _module = _load() if is_inert else None
+
+
+def _load() -> ModuleType:
+    if _entry.parent:
+        return import_module(_entry.name)
+    sys.modules[_entry.name] = _blank
+    exec(importer.compiled[_entry.origin or ""], _blank.__dict__)
+    return _blank
+
 
 def _run(function: str, *arguments: Any) -> Any:
-    if _entry.parent:
-        module = import_module(_entry.name)
-    else:
-        module = sys.modules[_entry.name] = _module
-        exec(importer.compiled[module.__file__ or ""], module.__dict__)
-    value = getattr(module, function)(*arguments)
+    value = getattr(_module or _load(), function)(*arguments)
     return import_module("asyncio").run(value) if type(value) is CoroutineType else value
 
 

@@ -35,7 +35,10 @@ def from_exception(error: BaseException) -> Any:
         return Failure(printable(error.code), printable(error.message))
 
     with contextlib.suppress(Exception):
-        traceback.print_exception(error, limit=-LOGGED_FRAMES)
+        frames = error.__traceback__
+        while frames and frames.tb_frame.f_code.co_filename.startswith(embedded.RUNTIME):
+            frames = frames.tb_next
+        traceback.print_exception(type(error), error, frames, limit=-LOGGED_FRAMES)
     return Failure(_code(error), printable(f"{summary(error)}{place}"))
 
 

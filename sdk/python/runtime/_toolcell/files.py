@@ -117,7 +117,7 @@ class _Null(io.BytesIO):
         return memoryview(data).nbytes
 
 
-def _open_for_io(path: AnyPath, flags: int) -> int:
+def _open_for_io(path: AnyPath, flags: int) -> Any:
     return _open_descriptor(path, flags, 0o666)
 
 

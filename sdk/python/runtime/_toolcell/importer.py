@@ -16,7 +16,9 @@ compiled: dict[str, CodeType] = {}
 
 
 class NativeModuleError(ModuleNotFoundError):
-    package: str
+    """It has no `name`, because `from . import x` would swallow it."""
+
+    subject: str
 
 
 class _Loader(SourceFileLoader):
@@ -38,8 +40,8 @@ class _NativeFinder:
 
     def find_spec(self, name: str, _path: object = None, _target: object = None) -> None:
         if package := self._packages.get(name):
-            error = NativeModuleError(f"{name} is native code of {package}, which cannot run in a tool", name=name)
-            error.package = package
+            error = NativeModuleError(f"{name} is native code, which cannot run in a tool")
+            error.subject = f"{name} of {package}"
             raise error
 
 

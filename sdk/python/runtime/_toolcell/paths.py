@@ -7,6 +7,8 @@ from . import embedded
 
 WORKSPACE = "/.toolcell-root"
 SCRATCH = "/.toolcell-tmp"
+# Libraries look in the first two unasked. A traceback looks in the others, where the runtime was at build time.
+PROBED = ("/etc/", "/usr/", "/python/", "/0/")
 
 AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
@@ -31,8 +33,8 @@ def translate(path: AnyPath) -> str:
         root = root.rstrip("/")
         if _is_within(text, root):
             return WORKSPACE + text[len(root) :]
-    elif not text.startswith(("/etc/", "/usr/")):
-        # Nothing is granted, so the host will refuse, and tell the person. Libraries probe those two unasked.
+    elif not text.startswith(PROBED):
+        # Nothing is granted, so the host will refuse, and tell the person.
         return WORKSPACE + text
     raise PermissionError(errno.EACCES, "Outside the workspace", os.fspath(path))
 

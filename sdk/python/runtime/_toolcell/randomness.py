@@ -39,11 +39,11 @@ def prepare() -> None:
     def look_up(name: str) -> Any:
         if name != "seed":
             raise AttributeError(name)
-        # If the snapshot has no `random`, a call that imports it gets a new one.
+        # If the snapshot has no `random`, a call that imports it gets a new one, and `tuple` is the cheapest no-op.
         del sys.modules["random"]
         if real is not None:
             sys.modules["random"] = real
-        return reseed
+        return reseed if real is not None else tuple
 
     sys.modules["random"] = decoy = ModuleType("random")
     vars(decoy)["__getattr__"] = look_up

@@ -1,9 +1,12 @@
-"""Reads what one module imports, and which environment variables it names, from its syntax tree."""
+"""Reads from one module's syntax tree what it imports, and the environment variables and patterns that it names."""
 
 import ast
+import re
+import sys
 from dataclasses import dataclass
 
-NEVER_TRUE = ("TYPE_CHECKING", "typing.TYPE_CHECKING", "__name__ == '__main__'")
+IS_SCRIPT = "__name__ == '__main__'"
+NEVER_TRUE = ("TYPE_CHECKING", "typing.TYPE_CHECKING", IS_SCRIPT)
 ABOUT_THE_PLATFORM = ("platform", "version_info", "os.name")
 CATCHES_IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError", "Exception")
 VARIABLE_READERS = ("getenv", "environ.get", "environ.pop", "environ.setdefault")
@@ -23,6 +26,7 @@ class Scan(ast.NodeVisitor):
         self.imports: list[Import] = []
         self.variables: set[str] = set()
         self.attributes: set[str] = set()
+        self.patterns: list[tuple[str, int]] = []
         self.is_async = False
         self._is_optional = False
         self.visit(tree)
@@ -61,6 +65,8 @@ class Scan(ast.NodeVisitor):
     def visit_Call(self, node: ast.Call) -> None:
         if node.args and _dotted(node.func).endswith(VARIABLE_READERS):
             self._note_variable(node.args[0])
+        elif node.args and _dotted(node.func).startswith("re."):
+            self._note_pattern(node)
         self.generic_visit(node)
 
     def visit_Subscript(self, node: ast.Subscript) -> None:
@@ -72,12 +78,37 @@ class Scan(ast.NodeVisitor):
         if isinstance(name, ast.Constant) and isinstance(name.value, str):
             self.variables.add(name.value)
 
+    def _note_pattern(self, call: ast.Call) -> None:
+        pattern = call.args[0]
+        if isinstance(pattern, ast.Constant) and isinstance(pattern.value, str):
+            flags = 0
+            for node in ast.walk(call):
+                if isinstance(node, ast.Attribute):
+                    flags |= re.RegexFlag.__members__.get(node.attr, 0)
+            self.patterns.append((pattern.value, flags))
+
     def _visit_all(self, nodes: list[ast.AST], is_optional: bool) -> None:
         outer = self._is_optional
         self._is_optional = outer or is_optional
         for node in nodes:
             self.visit(node)
         self._is_optional = outer
+
+
+def is_inert(statement: ast.stmt) -> bool:
+    """Whether it does the same whenever it runs. Annotations do not count, since Python evaluates them on demand."""
+    match statement:
+        case ast.FunctionDef(decorator_list=[], args=args) | ast.AsyncFunctionDef(decorator_list=[], args=args):
+            return all(isinstance(default, ast.Constant | None) for default in args.defaults + args.kw_defaults)
+        case ast.Expr(value=ast.Constant()) | ast.Assign(targets=[ast.Name()], value=ast.Constant()):
+            return True
+        case ast.Import(names=names):
+            return all(alias.name in sys.modules for alias in names)
+        case ast.ImportFrom(module=module, level=0):
+            return module in sys.modules
+        case ast.If(test=test, orelse=[]):
+            return ast.unparse(test) == IS_SCRIPT
+    return False
 
 
 def _dotted(node: ast.expr) -> str:

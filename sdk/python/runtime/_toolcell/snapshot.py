@@ -1,6 +1,6 @@
 """Runs at build time: embeds every file, checks the author's code, and imports what it depends on.
 
-The author's own modules are only compiled here. They run on each call, where time and environment are real.
+The author's own code is only compiled here. It runs on each call, where time and environment are real.
 """
 
 import gc
@@ -32,6 +32,7 @@ def take(stage: str) -> tuple[type, type, type]:
         entry_folder = os.path.dirname(f"{embedded.TOOL}/{plan['entry']}")
         own = [embedded.TOOL] if f"{entry_folder}/__init__.py" in embedded.files else [entry_folder, embedded.TOOL]
         files.install()
+        _replace_environment()
         importer.install([embedded.STANDARD, embedded.RUNTIME, *dict.fromkeys(own), embedded.PACKAGES], plan["native"])
         exports = _prepare(plan, report)
     # A collection during a call would otherwise write to every page that holds an object.
@@ -65,6 +66,11 @@ def _embed_folder(source: str, target: str) -> None:
             embedded.add(f"{target}/{entry.name}", len(data), zlib.compress(data, 4))
 
 
+def _replace_environment() -> None:
+    """Each call starts by filling `os.environ`. No process could inherit it, so a plain dict saves the `putenv`."""
+    vars(os)["environ"] = {}
+
+
 def _prepare(plan: dict[str, Any], report: io.TextIOBase) -> tuple[type, type, type]:
     import json
 
@@ -81,7 +87,7 @@ def _prepare(plan: dict[str, Any], report: io.TextIOBase) -> tuple[type, type, t
     json.dump({"problems": found.problems, "notes": found.notes, "variables": sorted(found.variables)}, report)
     if found.problems:
         raise RuntimeError("the tool has errors")
-    exports.configure(found.entry, plan["handler"], plan["declared"], found.renders)
+    exports.configure(found.entry, plan["handler"], plan["declared"], found.renders, found.is_inert)
     randomness.prepare()
     _skip_async_support()
     import_module("_toolcell.failures")

@@ -24,6 +24,15 @@ async def block(pollable: Any, timeout: float | None) -> None:
         raise TimeoutError("timed out")
 
 
+async def suspend(pollable: Any, timeout: float | None) -> None:
+    """Lets other tasks run meanwhile."""
+    # Only a tool that has already loaded asyncio gets here.
+    import asyncio
+
+    loop: Any = asyncio.get_running_loop()
+    await loop.wait_for_pollable(pollable, timeout)
+
+
 def finish(coroutine: Coroutine[Any, Any, T]) -> T:
     """Runs a coroutine that waits only with `block`, and so never suspends."""
     try:

@@ -2,6 +2,7 @@
 
 # For each module, the file in this package and the function there that is called with it.
 ADAPTERS = {
+    "ast": ("small", "adapt_ast"),
     "asyncio": ("event_loop", "adapt"),
     "concurrent.futures.thread": ("small", "adapt_thread_pool"),
     "dotenv.main": ("small", "adapt_dotenv"),
@@ -12,6 +13,7 @@ ADAPTERS = {
     "socket": ("small", "adapt_socket"),
     "sqlite3.dbapi2": ("small", "adapt_sqlite"),
     "subprocess": ("commands", "adapt"),
+    "tempfile": ("small", "adapt_tempfile"),
     "urllib.request": ("http_client", "adapt_urllib"),
     "urllib3.connection": ("http_client", "adapt_urllib3"),
 }

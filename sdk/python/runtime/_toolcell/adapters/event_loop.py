@@ -12,7 +12,7 @@ class Loop(asyncio.BaseEventLoop):
         self._selector = self
         self._waiters: dict[Any, asyncio.Future[None]] = {}
 
-    async def wait(self, pollable: Any, timeout: float | None) -> None:
+    async def wait_for_pollable(self, pollable: Any, timeout: float | None) -> None:
         future = self._waiters[pollable] = self.create_future()
         try:
             async with asyncio.timeout(timeout):
@@ -38,11 +38,6 @@ class Loop(asyncio.BaseEventLoop):
 
     async def _make_subprocess_transport(self, *_arguments: object, **_options: object) -> NoReturn:
         raise NotImplementedError("asyncio cannot start a command in a tool; use subprocess.run")
-
-
-async def wait(pollable: Any, timeout: float | None) -> None:
-    loop = asyncio.get_running_loop()
-    await (loop.wait if isinstance(loop, Loop) else waiting.block)(pollable, timeout)
 
 
 def adapt(module: Any) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 import httpx
 
 from .. import exchange, waiting
-from . import event_loop
 
 
 class _Body(httpx.SyncByteStream, httpx.AsyncByteStream):
@@ -21,7 +20,7 @@ class _Body(httpx.SyncByteStream, httpx.AsyncByteStream):
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         with _errors_as(httpx.ReadError):
-            while chunk := await self._response.read(event_loop.wait, self._timeout):
+            while chunk := await self._response.read(waiting.suspend, self._timeout):
                 yield chunk
 
     def close(self) -> None:
@@ -60,7 +59,7 @@ def _handle(_transport: object, request: httpx.Request) -> httpx.Response:
 
 
 async def _handle_async(_transport: object, request: httpx.Request) -> httpx.Response:
-    return await _send(request, await request.aread(), event_loop.wait)
+    return await _send(request, await request.aread(), waiting.suspend)
 
 
 def adapt(module: Any) -> None:

@@ -5,7 +5,20 @@ import os
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from .. import files, randomness
+from .. import files, paths, randomness
+
+
+def adapt_ast(module: Any) -> None:
+    """On a syntax error, C code opens the named file to quote it, and the host would report that as refused."""
+
+    def parse(source: Any, filename: Any, *arguments: Any, **options: Any) -> Any:
+        try:
+            return compile(source, f"{paths.SCRATCH}/<source>", *arguments, **options)
+        except SyntaxError as error:
+            error.filename = os.fsdecode(filename)
+            raise
+
+    module.compile = parse
 
 
 def adapt_dotenv(module: Any) -> None:
@@ -47,6 +60,11 @@ def adapt_sqlite(module: Any) -> None:
         return native(name, *arguments, **options)
 
     module.connect = connect
+
+
+def adapt_tempfile(module: Any) -> None:
+    # Otherwise it tries each candidate with a test file, which fails at build time.
+    module.tempdir = paths.SCRATCH
 
 
 def adapt_thread_pool(module: Any) -> None:
