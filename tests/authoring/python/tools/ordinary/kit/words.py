@@ -1,0 +1,7 @@
+from . import marks
+
+
+def shout(word: str) -> str:
+    if not word:
+        raise ValueError("nothing to shout")
+    return word.upper() + marks.EXCLAMATION
