@@ -29,7 +29,8 @@ function* filesIn(prefix: string, outer: Rules[]): Generator<string> {
   for (const entry of readdirSync(prefix || ".", { withFileTypes: true })) {
     const path = prefix + entry.name;
     if (entry.isFile() && !isIgnored(path, rules)) yield path;
-    if (entry.isDirectory() && entry.name !== ".git" && !isIgnored(`${path}/`, rules)) yield* filesIn(`${path}/`, rules);
+    if (entry.isDirectory() && entry.name !== ".git" && !isIgnored(`${path}/`, rules))
+      yield* filesIn(`${path}/`, rules);
   }
 }
 

@@ -9,7 +9,8 @@ const MAX_TASKS = Number(process.env.MAX_TASKS ?? 50);
 /** @typedef {{tasks?: {title: string, done: boolean}[]}} Memory */
 
 /** @param {NonNullable<Memory["tasks"]>} tasks */
-const show = (tasks) => tasks.map(({ title, done }, index) => `${index + 1}. [${done ? "x" : " "}] ${title}`).join("\n") || "No tasks.";
+const show = (tasks) =>
+  tasks.map(({ title, done }, index) => `${index + 1}. [${done ? "x" : " "}] ${title}`).join("\n") || "No tasks.";
 
 const common = { category: "planning", subcategory: "tasks", functionType: "backend", dangerous: false };
 
@@ -20,7 +21,7 @@ module.exports = [
     description: "Adds a task to this conversation's list.",
     parameters: convertSchema(yup.object({ title: yup.string().max(200).required() })),
     associatedCommands: [{ command: "task_done", description: "Ticks the task off." }],
-    rerun: "allowedWithDifferentParameters",
+    rerun: "allowed",
     /** @type {(input: {title: string}, memory: Memory) => Promise<object>} */
     runCmd: async ({ title }, memory) => {
       const tasks = [...(memory.tasks ?? []), { title, done: false }];

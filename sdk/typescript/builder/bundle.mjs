@@ -16,7 +16,6 @@ import { splitConciv } from "./split.mjs";
  * @typedef {object} Bundle
  * @property {string} code
  * @property {Record<number, [number, string][]>} positions See `Facts` in runtime/facts.ts.
- * @property {{text: string, place: string}[]} authored The lines of `code` that are the author's.
  * @property {string[]} inputs The author's files.
  * @property {string[]} dependencies The other files that those import.
  * @property {string[]} interfaces The WIT interfaces that `code` imports.
@@ -40,7 +39,8 @@ function interfaces(target) {
     name: "interfaces",
     setup(build) {
       build.onResolve({ filter: /^(wasi|toolcell):/ }, ({ path: name, importer }) => {
-        if (!importer.startsWith(RUNTIME)) return { errors: [{ text: `importing ${name} is not supported; use "toolcell" and Node's modules` }] };
+        if (!importer.startsWith(RUNTIME))
+          return { errors: [{ text: `importing ${name} is not supported; use "toolcell" and Node's modules` }] };
         if (target === "node") return { path: path.join(RUNTIME, "nothing-granted.ts") };
         return { path: name, external: true, sideEffects: false };
       });
@@ -73,7 +73,8 @@ function positionsOf(job, sourceMap) {
   const files = new Map();
   for (const [index, source] of map.sources.entries()) {
     const file = path.resolve(job.work, decodeURIComponent(source ?? ""));
-    if (isAuthors(file) && !file.endsWith("<stdin>")) files.set(map.resolvedSources[index], path.relative(job.source, file));
+    if (isAuthors(file) && !file.endsWith("<stdin>"))
+      files.set(map.resolvedSources[index], path.relative(job.source, file));
   }
   eachMapping(map, ({ source, generatedLine, generatedColumn, originalLine, originalColumn }) => {
     if (!files.has(source) || originalColumn === null) return;
@@ -95,7 +96,8 @@ export async function bundle({ job, installed }, target, root) {
     sourcemap: "external",
     sourcesContent: false,
     legalComments: "none",
-    supported: { "regexp-unicode-property-escapes": false },
+    // Makes constructor calls of all literals that could hold `\p{…}`, for runtime/web/regexp.ts.
+    supported: { "regexp-sticky-and-unicode-flags": false, "regexp-set-notation": false },
     loader: { ".css": "text", ".svg": "text", ".png": "binary", ".bin": "binary" },
     define: {
       // Otherwise esbuild would fix its value at build time.
@@ -110,7 +112,6 @@ export async function bundle({ job, installed }, target, root) {
     plugins: [interfaces(target), modules(installed), fixedTimeZone, splitConciv("server")],
   });
   const code = output(".js");
-  const lines = code.split("\n");
   const positions = positionsOf(job, output(".map"));
   const absolute = (/** @type {string} */ file) => path.resolve(job.work, file);
   const imported = Object.entries(metafile.inputs)
@@ -121,7 +122,6 @@ export async function bundle({ job, installed }, target, root) {
   return {
     code,
     positions,
-    authored: Object.entries(positions).map(([line, [[, place]]]) => ({ text: lines[Number(line) - 1], place })),
     inputs: inputs.filter((file) => !isOurs(file) && !pinned.some((folder) => file.startsWith(folder))),
     dependencies: [...new Set(imported)].filter((file) => inputs.includes(file) && !isAuthors(file)),
     interfaces: [...new Set(external)].filter((name) => /^(wasi|toolcell):/.test(name)),

@@ -9,7 +9,8 @@ import { isAuthors, modules } from "./modules.mjs";
 import { splitConciv } from "./split.mjs";
 
 const CARD = path.join(SDK, "card");
-const POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; font-src data:";
+const POLICY =
+  "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; font-src data:";
 
 /** @type {import("esbuild").Plugin} */
 const browserSide = {
@@ -17,7 +18,8 @@ const browserSide = {
   setup(build) {
     build.onResolve({ filter: /^[^./]/ }, ({ path: specifier }) => {
       if (specifier === "@conciv/extension") return { path: path.join(CARD, "conciv.ts") };
-      const isServers = specifier === "toolcell" || (isBuiltin(specifier) && !/^(node:)?(path|events|buffer)$/.test(specifier));
+      const isServers =
+        specifier === "toolcell" || (isBuiltin(specifier) && !/^(node:)?(path|events|buffer)$/.test(specifier));
       return isServers ? { path: path.join(CARD, "server-only.cjs"), sideEffects: false } : undefined;
     });
   },
@@ -40,7 +42,9 @@ export async function buildCards({ job, installed }, tools) {
     minify: true,
     conditions: ["solid"],
     define: { "process.env": "{}", "process.env.NODE_ENV": '"production"' },
-    loader: Object.fromEntries([".png", ".jpg", ".gif", ".svg", ".webp", ".woff2"].map((ending) => [ending, "dataurl"])),
+    loader: Object.fromEntries(
+      [".png", ".jpg", ".gif", ".svg", ".webp", ".woff2"].map((ending) => [ending, "dataurl"]),
+    ),
     plugins: [browserSide, modules(installed), splitConciv("card")],
   });
   const style = fs.readFileSync(path.join(CARD, "card.css"), "utf8") + output(".css");

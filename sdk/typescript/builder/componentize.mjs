@@ -17,7 +17,10 @@ export class StaleSnapshot extends Error {}
 function writeWorld(folder, imports, exports) {
   fs.cpSync(WASI_WIT, path.join(folder, "deps"), { recursive: true });
   fs.cpSync(path.join(SDK, "../../wit/tool.wit"), path.join(folder, "deps/toolcell/tool.wit"));
-  const items = [...imports.map((name) => `import ${name};`), ...exports.map((name) => `export toolcell:tool/${name}@0.1.0;`)];
+  const items = [
+    ...imports.map((name) => `import ${name};`),
+    ...exports.map((name) => `export toolcell:tool/${name}@0.1.0;`),
+  ];
   fs.writeFileSync(path.join(folder, "world.wit"), `package toolcell:built;\nworld built {\n${items.join("\n")}\n}\n`);
 }
 
@@ -43,7 +46,12 @@ export async function componentize(job, code, imports, exports) {
   process.chdir(stage);
   try {
     const sourcePath = path.resolve("bundle.js");
-    const { component } = await toolchain.componentize({ sourcePath, witPath, worldName: "built", disableFeatures: ["fetch-event"] });
+    const { component } = await toolchain.componentize({
+      sourcePath,
+      witPath,
+      worldName: "built",
+      disableFeatures: ["fetch-event"],
+    });
     return Buffer.from(component);
   } catch (error) {
     const { message } = /** @type {Error} */ (error);

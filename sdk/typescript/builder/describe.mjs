@@ -1,6 +1,5 @@
 // Settles each tool's name, description, input schema and manifest.
 
-import path from "node:path";
 import { BuildError } from "./job.mjs";
 
 /**
@@ -13,39 +12,38 @@ import { BuildError } from "./job.mjs";
  * @property {boolean} hasComponent
  */
 
-/** Features that a handler uses only when it is called, so that loading the source does not show them. */
-const CALL_TIME_FEATURES = {
-  deepseek: /\bctx\.(?:jobs|tools\.(?:guard|execute))\b|\b(?:exec\.)?agent\??\.inject\b/,
-  conciv: /\bctx\.permission\.assert\b/,
+/** @param {unknown} list */
+const isStrings = (list) => Array.isArray(list) && list.every((item) => typeof item === "string");
+
+/** @type {Record<string, {fits: (value: unknown) => boolean, fields: string[]}>} */
+const FIELD_TYPES = {
+  "a string": { fits: (value) => typeof value === "string", fields: ["title", "category", "subcategory", "card"] },
+  "a boolean": {
+    fits: (value) => typeof value === "boolean",
+    fields: ["dangerous", "rerun", "rerunWithDifferentParameters"],
+  },
+  "a number above 0": { fits: (value) => typeof value === "number" && value > 0, fields: ["timeoutSeconds"] },
+  "a whole number": { fits: (value) => Number.isInteger(value) && Number(value) >= 0, fields: ["retries"] },
+  "an array of strings": { fits: isStrings, fields: ["prerequisites"] },
 };
 
-/**
- * @param {import("./job.mjs").Job} job
- * @param {string} format
- * @param {import("./bundle.mjs").Bundle} bundled
- */
-export function refuseUnsupported(job, format, { authored }) {
-  const features = new Map(Object.entries(CALL_TIME_FEATURES)).get(format);
-  for (const { text, place } of authored) {
-    const feature = features?.exec(text)?.[0];
-    if (!feature) continue;
-    const message = `${feature} is not supported: a call ends when its handler returns, and cannot reach the agent; return the result instead`;
-    throw BuildError.at(path.resolve(job.source, place), message);
-  }
-}
-
 /** @param {object | undefined} fields */
-const given = (fields) => Object.fromEntries(Object.entries(fields ?? {}).filter(([, value]) => value !== null && value !== undefined));
+const given = (fields) =>
+  Object.fromEntries(Object.entries(fields ?? {}).filter(([, value]) => value !== null && value !== undefined));
 
 /**
  * @param {Record<string, unknown>} manifest
  * @param {(message: string) => Error} fault
  */
-function checkNeeds({ needs = {} }, fault) {
+function checkManifest(manifest, fault) {
+  for (const [expected, { fits, fields }] of Object.entries(FIELD_TYPES)) {
+    const field = fields.find((name) => name in manifest && !fits(manifest[name]));
+    if (field) throw fault(`\`${field}\` must be ${expected}`);
+  }
   const kinds = ["read", "write", "net", "secrets", "run"];
-  for (const [kind, list] of Object.entries(Object(needs))) {
+  for (const [kind, list] of Object.entries(Object(manifest.needs))) {
     if (!kinds.includes(kind)) throw fault(`needs.${kind} is unknown; use ${kinds.join(", ")}`);
-    if (!Array.isArray(list) || list.some((item) => typeof item !== "string")) throw fault(`needs.${kind} must be an array of strings`);
+    if (!isStrings(list)) throw fault(`needs.${kind} must be an array of strings`);
   }
 }
 
@@ -59,7 +57,8 @@ export function describe(job, { tools }) {
   const taken = new Set();
   return tools.map((tool) => {
     const file = tools.length === 1 ? job.name : tool.name;
-    const fault = (/** @type {string} */ message) => BuildError.at(job.entry, tool.name ? `${tool.name}: ${message}` : message);
+    const fault = (/** @type {string} */ message) =>
+      BuildError.at(job.entry, tool.name ? `${tool.name}: ${message}` : message);
     if (typeof file !== "string" || !/^[A-Za-z0-9][\w-]{0,63}$/.test(file)) {
       throw fault("a tool's name is 1 to 64 letters, digits, _ or -, and starts with a letter or digit; rename it");
     }
@@ -71,10 +70,11 @@ export function describe(job, { tools }) {
       throw fault("it has no `description`; add a string that tells the model what the tool does");
     }
     const inputSchema = Object(job.declared?.inputSchema ?? tool.inputSchema);
-    if (inputSchema.type !== "object") throw fault('`inputSchema` must describe an object: z.object({ … }) or { type: "object", … }');
+    if (inputSchema.type !== "object")
+      throw fault('`inputSchema` must describe an object: z.object({ … }) or { type: "object", … }');
 
     const manifest = { ...given(tool.manifest), ...given(job.declared?.manifest), render: tool.renders };
-    checkNeeds(manifest, fault);
+    checkManifest(manifest, fault);
     return { file, name: tool.name, description, inputSchema, manifest, hasComponent: tool.hasComponent === true };
   });
 }

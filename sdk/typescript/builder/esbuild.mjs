@@ -4,21 +4,19 @@ import fs from "node:fs";
 import path from "node:path";
 import * as esbuild from "esbuild";
 import { BuildError, SDK } from "./job.mjs";
-import { explainMissing, isAuthors } from "./modules.mjs";
+import { explainAbsent, explainMissing, isAuthors } from "./modules.mjs";
 
 /** @param {import("esbuild").Message} message */
 function reword({ text }) {
   const missing = /^Could not resolve "(.*)"$/.exec(text);
   if (missing) return explainMissing(missing[1]);
-  const absent =
-    /^No matching export in ".*\/(?:runtime|card)\/(?<file>.*)\.ts" for import "(?<name>.*)"/.exec(text) ??
-    /^Import "(?<name>.*)" will always be undefined .* in ".*\/runtime\/(?<file>.*)\.ts"/.exec(text);
+  const absent = /^No matching export in ".*\/(?:runtime|card)\/(?<file>.*)\.ts" for import "(?<name>.*)"/.exec(text);
   if (!absent?.groups) return text;
   const { file, name } = absent.groups;
   const module = file.startsWith("node/")
     ? `node:${file.slice(5).replace("-promises", "/promises").replace("-", "_")}`
     : path.basename(file);
-  return `\`${name}\` of ${module} is not supported; toolcell.d.ts lists what is`;
+  return explainAbsent(name, module);
 }
 
 /**
@@ -49,7 +47,7 @@ export async function runEsbuild(job, contents, options) {
       platform: "browser",
       target: "es2022",
       logLevel: "silent",
-      logOverride: { "import-is-undefined": "warning", "unsupported-dynamic-import": "warning", "unsupported-require-call": "warning" },
+      logOverride: { "unsupported-dynamic-import": "warning", "unsupported-require-call": "warning" },
       ...options,
       loader: { ".txt": "text", ".md": "text", ".html": "text", ".csv": "text", ".sql": "text", ...options.loader },
       bundle: true,
@@ -62,14 +60,15 @@ export async function runEsbuild(job, contents, options) {
 
   const faults = result.warnings.flatMap((warning) => {
     if (!warning.location || !isAuthors(path.resolve(job.work, warning.location.file))) return [];
-    if (warning.id === "import-is-undefined") return [warning];
     const isComputed = warning.id === "unsupported-dynamic-import" || warning.id === "unsupported-require-call";
-    const text = "importing a computed name is not supported, since no code is loaded during a call; name the module in a string";
+    const text =
+      "importing a computed name is not supported, since no code is loaded during a call; name the module in a string";
     return isComputed ? [{ ...warning, text }] : [];
   });
   if (faults.length > 0) throw toError(job, faults);
 
-  const output = (/** @type {string} */ ending) => result.outputFiles.find((file) => file.path.endsWith(ending))?.text ?? "";
+  const output = (/** @type {string} */ ending) =>
+    result.outputFiles.find((file) => file.path.endsWith(ending))?.text ?? "";
   // Some of esbuild's inputs are made up, such as <stdin>.
   const inputs = Object.keys(result.metafile.inputs)
     .map((file) => path.resolve(job.work, file))

@@ -7,19 +7,20 @@ import { bundle, loader, runtimeFile, withFacts } from "./bundle.mjs";
 import { buildCards } from "./card.mjs";
 import { componentize, StaleSnapshot, select } from "./componentize.mjs";
 import { install } from "./dependencies.mjs";
-import { describe, refuseUnsupported } from "./describe.mjs";
+import { describe } from "./describe.mjs";
 import { BuildError, report } from "./job.mjs";
-import { environmentNotes, speedNotes } from "./notes.mjs";
-import { planSnapshot, survey } from "./survey.mjs";
+import { environmentNames, environmentNotes, speedNotes } from "./notes.mjs";
+import { bundleForSurvey, planSnapshot, survey } from "./survey.mjs";
 import { unicodeProperties } from "./unicode.mjs";
+import { refuseAbsent, refuseFrameworkFeatures } from "./unsupported.mjs";
+import { usesOf } from "./uses.mjs";
 
 /**
  * @param {import("./bundle.mjs").Source} source
- * @param {string} format
- * @param {import("./describe.mjs").Described[]} tools
+ * @param {{format: string, tools: import("./describe.mjs").Described[], uses: import("./uses.mjs").Use[]}} learned
  * @param {import("./survey.mjs").Plan} plan
  */
-async function assemble(source, format, tools, plan) {
+async function assemble(source, { format, tools, uses }, plan) {
   const { job } = source;
   const exports = ["tool", "manifest", ...(tools.some(({ manifest }) => manifest.render) ? ["render"] : [])];
   const root = `import { start } from ${runtimeFile("component.ts")};
@@ -39,7 +40,7 @@ async function assemble(source, format, tools, plan) {
       inputSchema: JSON.stringify(inputSchema),
       manifest: JSON.stringify(manifest),
     })),
-    properties: unicodeProperties(bundled),
+    properties: unicodeProperties(bundled.code, uses),
   });
   return componentize(job, code, bundled.interfaces, exports);
 }
@@ -60,25 +61,40 @@ function settingsFor(file) {
 /** @param {import("./job.mjs").Job} job */
 async function build(job) {
   const source = { job, installed: install(job) };
-  const { found, bundled } = await survey(source);
-  refuseUnsupported(job, found.format, bundled);
+  const bundled = await bundleForSurvey(source);
+  const uses = usesOf(job, bundled);
+  refuseAbsent(uses);
+  const found = await survey(job, bundled, environmentNames(uses));
+  refuseFrameworkFeatures(found.format, uses);
   const tools = describe(job, found);
   const cardInputs = await buildCards(source, tools);
   const names = tools.map(({ file }) => file);
-  const notes = [...source.installed.notes, ...found.tools.flatMap((tool) => tool.notes ?? []), ...environmentNotes(bundled, names), ...speedNotes(found)];
+  const notes = [
+    ...source.installed.notes,
+    ...found.tools.flatMap((tool) => tool.notes ?? []),
+    ...environmentNotes(uses, names),
+    ...speedNotes(found),
+  ];
 
   report(`Building ${names.join(", ")}`);
   const plan = await planSnapshot(source, found, bundled.dependencies);
-  const component = await assemble(source, found.format, tools, plan).catch((error) => {
+  const learned = { format: found.format, tools, uses };
+  const component = await assemble(source, learned, plan).catch((error) => {
     if (!(error instanceof StaleSnapshot)) throw error;
-    notes.push("Its top-level code needs the host, so it and its dependencies load again on every call.");
-    return assemble(source, found.format, tools, { snapshot: "dependencies", dependencies: [] });
+    notes.push(
+      "In the engine, its top-level code uses something that differs between calls, so it and its dependencies load again on every call.",
+    );
+    return assemble(source, learned, { snapshot: "dependencies", dependencies: [] });
   });
-  for (const [index, name] of names.entries()) fs.writeFileSync(path.join(job.out, `${name}.wasm`), select(component, index));
+  for (const [index, name] of names.entries())
+    fs.writeFileSync(path.join(job.out, `${name}.wasm`), select(component, index));
 
   const files = [...bundled.inputs, ...cardInputs];
   const inputs = [...new Set([...files, ...files.flatMap(settingsFor), ...source.installed.inputs])].sort();
-  fs.writeFileSync(path.join(job.out, "result.json"), JSON.stringify({ tools: names, inputs, notes: [...new Set(notes)] }));
+  fs.writeFileSync(
+    path.join(job.out, "result.json"),
+    JSON.stringify({ tools: names, inputs, notes: [...new Set(notes)] }),
+  );
 }
 
 try {
@@ -89,6 +105,8 @@ try {
   for (const key of /** @type {const} */ (["source", "entry", "work"])) job[key] = fs.realpathSync(job[key]);
   await build({ ...job, handler: job.handler ?? null });
 } catch (error) {
-  report(error instanceof BuildError ? error.message : `The TypeScript builder failed: ${Object(error).stack ?? error}`);
+  report(
+    error instanceof BuildError ? error.message : `The TypeScript builder failed: ${Object(error).stack ?? error}`,
+  );
   process.exitCode = 1;
 }

@@ -47,13 +47,23 @@ export const packageOf = (specifier) => specifier.split("/", specifier.startsWit
 export const isOurs = (file) => ["runtime", "card"].some((folder) => file.startsWith(path.join(SDK, folder, path.sep)));
 
 /** @param {string} file */
-export const isAuthors = (file) => path.isAbsolute(file) && !isOurs(file) && !file.split(path.sep).includes("node_modules");
+export const isAuthors = (file) =>
+  path.isAbsolute(file) && !isOurs(file) && !file.split(path.sep).includes("node_modules");
+
+/**
+ * @param {string} name
+ * @param {string} module
+ */
+export const explainAbsent = (name, module) => `\`${name}\` of ${module} is not supported; toolcell.d.ts lists what is`;
 
 /** @param {string} specifier */
 export function explainMissing(specifier) {
-  if (specifier.endsWith(".node")) return `${specifier} is a native addon, which cannot run in the sandbox; use a pure JavaScript package`;
+  if (specifier.endsWith(".node"))
+    return `${specifier} is a native addon, which cannot run in the sandbox; use a pure JavaScript package`;
   if (isBuiltin(specifier)) {
-    const remedy = /^(node:)?(https?|http2|net|tls)$/.test(specifier) ? "use fetch" : `tools have ${[...NODE_MODULES.keys()].join(", ")}`;
+    const remedy = /^(node:)?(https?|http2|net|tls)$/.test(specifier)
+      ? "use fetch"
+      : `tools have ${[...NODE_MODULES.keys()].join(", ")}`;
     return `the module node:${specifier.replace(/^node:/, "")} is not supported; ${remedy}`;
   }
   if (/^[./]/.test(specifier)) return `there is no file ${specifier}; check the path`;

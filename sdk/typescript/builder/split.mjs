@@ -70,7 +70,12 @@ export function splitConciv(side) {
         if (!text.includes("@conciv/extension") && !(hasJsx && side === "card")) return undefined;
         const loader = /** @type {import("esbuild").Loader} */ (path.extname(file).replace(/^\.m?/, ""));
         try {
-          const { code } = await esbuild.transform(text, { loader, jsx: "preserve", sourcemap: "inline", sourcefile: file });
+          const { code } = await esbuild.transform(text, {
+            loader,
+            jsx: "preserve",
+            sourcemap: "inline",
+            sourcefile: file,
+          });
           return { contents: await keepSide(code, file, side), loader: "jsx" };
         } catch (error) {
           return { errors: Object(error).errors ?? [{ text: Object(error).message }] };

@@ -5,7 +5,6 @@ import path from "node:path";
 import { Worker } from "node:worker_threads";
 import { bundle, loader, runtimeFile, withFacts } from "./bundle.mjs";
 import { BuildError } from "./job.mjs";
-import { environmentNames } from "./notes.mjs";
 
 const TIME_LIMIT_MS = 30_000;
 
@@ -42,24 +41,33 @@ async function evaluate(job, bundled, environment = []) {
   }
 }
 
-/**
- * @param {import("./bundle.mjs").Source} source
- * @returns {Promise<{found: Survey, bundled: import("./bundle.mjs").Bundle}>}
- */
-export async function survey(source) {
+/** @param {import("./bundle.mjs").Source} source */
+export function bundleForSurvey(source) {
   const { job } = source;
   const root = `import { survey } from ${runtimeFile("survey.ts")};
     export default await survey(${loader(job.entry)}, ${JSON.stringify(job.handler)});`;
-  const bundled = await bundle(source, "node", root);
+  return bundle(source, "node", root);
+}
+
+/**
+ * @param {import("./job.mjs").Job} job
+ * @param {import("./bundle.mjs").Bundle} bundled
+ * @param {string[]} variables The environment variables that the source reads.
+ */
+export async function survey(job, bundled, variables) {
   /** @type {Survey} */
   let found = await evaluate(job, bundled);
   if (found.error && [...found.touched.module, ...found.touched.tools].includes("the environment")) {
     // Many modules insist on a key as they load, which only a call will have. This value also
     // passes for an address.
-    found = await evaluate(job, bundled, environmentNames(bundled).map((name) => [name, "https://unset.invalid"]));
+    found = await evaluate(
+      job,
+      bundled,
+      variables.map((name) => [name, "https://unset.invalid"]),
+    );
   }
   if (found.error) throw BuildError.thrown(job, found.error);
-  return { found, bundled };
+  return found;
 }
 
 /**
@@ -69,7 +77,8 @@ export async function survey(source) {
  * @returns {Promise<Plan>}
  */
 export async function planSnapshot(source, { touched }, candidates) {
-  if (touched.module.length === 0) return { snapshot: touched.tools.length === 0 ? "tools" : "module", dependencies: [] };
+  if (touched.module.length === 0)
+    return { snapshot: touched.tools.length === 0 ? "tools" : "module", dependencies: [] };
   // Each round starts afresh, since the next dependency may share the module that was at fault.
   const dependencies = [...candidates];
   while (dependencies.length > 0) {

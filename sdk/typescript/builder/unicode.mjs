@@ -3,8 +3,12 @@
 /** Enough for a pattern that arrives as input. */
 const COMMON = [
   ..."L Lu Ll Lt Lm Lo M Mn Mc Me N Nd Nl No P Pc Pd Ps Pe Pi Pf Po S Sm Sc Sk So Z Zs Cc Cf".split(" "),
-  ..."Letter Number Punctuation Alphabetic Uppercase Lowercase White_Space ASCII Emoji Extended_Pictographic".split(" "),
-  ..."Latin Greek Cyrillic Arabic Hebrew Han Hiragana Katakana Hangul Thai Devanagari".split(" ").map((script) => `Script=${script}`),
+  ..."Letter Number Punctuation Alphabetic Uppercase Lowercase White_Space ASCII Emoji Extended_Pictographic".split(
+    " ",
+  ),
+  ..."Latin Greek Cyrillic Arabic Hebrew Han Hiragana Katakana Hangul Thai Devanagari"
+    .split(" ")
+    .map((script) => `Script=${script}`),
 ];
 
 /**
@@ -12,9 +16,14 @@ const COMMON = [
  * @returns {string[]}
  */
 function allCodePoints() {
-  return [[0, 0xdc00], [0xdc00, 0x10000], [0x10000, 0x110000]].map(([from, to]) => {
+  return [
+    [0, 0xdc00],
+    [0xdc00, 0x10000],
+    [0x10000, 0x110000],
+  ].map(([from, to]) => {
     let text = "";
-    for (let at = from; at < to; at += 1024) text += String.fromCodePoint(...Array.from({ length: 1024 }, (_, step) => at + step));
+    for (let at = from; at < to; at += 1024)
+      text += String.fromCodePoint(...Array.from({ length: 1024 }, (_, step) => at + step));
     return text;
   });
 }
@@ -32,12 +41,13 @@ function rangesOf(run, texts) {
 }
 
 /**
- * @param {import("./bundle.mjs").Bundle} bundled
+ * @param {string} code The bundle.
+ * @param {import("./uses.mjs").Use[]} uses
  * @returns {Record<string, string> | null} Null if the tool has no use for any.
  */
-export function unicodeProperties({ code, authored }) {
+export function unicodeProperties(code, uses) {
   const named = [...code.matchAll(/\\[pP]\{([\w=]+)\}/g)].map((match) => match[1]);
-  const names = new Set(authored.some(({ text }) => /\bRegExp\((?!")/.test(text)) ? [...named, ...COMMON] : named);
+  const names = new Set(uses.some(({ name }) => name === "RegExp") ? [...named, ...COMMON] : named);
   if (names.size === 0) return null;
   const texts = allCodePoints();
   /** @type {Record<string, string>} */

@@ -3,7 +3,15 @@
 import type { Component } from "solid-js";
 
 export interface CardProps {
-  part: { type: "tool-call"; id: string; name: string; arguments: string; input: unknown; state: string; output?: unknown };
+  part: {
+    type: "tool-call";
+    id: string;
+    name: string;
+    arguments: string;
+    input: unknown;
+    state: string;
+    output?: unknown;
+  };
   result?: { type: "tool-result"; toolCallId: string; state: "complete" | "error"; content: string; error?: string };
   ctx: object;
   durationMs?: number;

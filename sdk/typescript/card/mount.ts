@@ -17,7 +17,12 @@ function propsOf(name: string, { input = {}, isInputComplete, outcome }: Call, d
   }
   const { value } = outcome;
   const content = typeof value === "string" ? value : JSON.stringify(value);
-  return { part: { ...part, state: "complete", output: value }, result: { ...result, state: "complete", content }, ctx: {}, durationMs };
+  return {
+    part: { ...part, state: "complete", output: value },
+    result: { ...result, state: "complete", content },
+    ctx: {},
+    durationMs,
+  };
 }
 
 export function mount(extension: Extension): void {

@@ -67,7 +67,8 @@ export function connect(name: string, show: (call: Call) => void): void {
     } else if (method === "ui/notifications/tool-input-partial") update({ input: params.arguments });
     else if (method === "ui/notifications/tool-input") update({ input: params.arguments, isInputComplete: true });
     else if (method === "ui/notifications/tool-result") update({ outcome: outcomeOf(params) });
-    else if (method === "ui/notifications/tool-cancelled") update({ outcome: { error: params.reason ?? "The call was cancelled." } });
+    else if (method === "ui/notifications/tool-cancelled")
+      update({ outcome: { error: params.reason ?? "The call was cancelled." } });
     else if (method === "ui/notifications/host-context-changed") applyTheme(params);
   });
   show(call);

@@ -22,7 +22,12 @@ export interface Source {
 const selector = Uint8Array.from({ length: 34 }, (_, at) => (at < 32 ? ((at * 89 + 47) % 127) + 129 : 1));
 const selected = () => facts.tools[(selector[32] - 1) * 255 + selector[33] - 1];
 
-const toJson = (value: unknown): string => JSON.stringify(value) ?? "null";
+function toJson(value: unknown): string {
+  const text = JSON.stringify(value) ?? "null";
+  if (!text.includes("\\ud")) return text;
+  // Cutting a string can leave half of a surrogate pair, which is no Unicode text.
+  return text.replace(/\\(?:\\|(ud[89a-f]..))/g, (sequence, half) => (half ? "\ufffd" : sequence));
+}
 
 const toBlocks = (content: unknown): string =>
   toJson([content].flat().map((block) => (typeof block === "string" ? { type: "text", text: block } : block)));

@@ -3,6 +3,7 @@
 import { Buffer } from "./node/buffer.ts";
 import process from "./node/process.ts";
 import { followRedirects } from "./web/fetch.ts";
+import { repairWebApis } from "./web/repairs.ts";
 import { timers } from "./web/timers.ts";
 
 export function installGlobals(): void {
@@ -14,4 +15,5 @@ export function installGlobals(): void {
     // zod would compile a parser for each object schema on each call, and use it once.
     __zod_globalConfig: { jitless: true },
   });
+  repairWebApis();
 }

@@ -132,9 +132,21 @@ declare module "node:fs" {
   export function readlinkSync(path: Path): string;
   export function realpathSync(path: Path): string;
   export function openSync(path: Path, flag?: string): number;
-  export function readSync(fd: number, into: ArrayBufferView, offset?: number, length?: number, position?: number | null): number;
+  export function readSync(
+    fd: number,
+    into: ArrayBufferView,
+    offset?: number,
+    length?: number,
+    position?: number | null,
+  ): number;
   export function writeSync(fd: number, text: string, position?: number | null): number;
-  export function writeSync(fd: number, bytes: ArrayBufferView, offset?: number, length?: number, position?: number | null): number;
+  export function writeSync(
+    fd: number,
+    bytes: ArrayBufferView,
+    offset?: number,
+    length?: number,
+    position?: number | null,
+  ): number;
   export function fstatSync(fd: number): Stats;
   export function closeSync(fd: number): void;
 
@@ -154,7 +166,12 @@ declare module "node:fs/promises" {
   type Promised<F extends (...args: never[]) => unknown> = (...args: Parameters<F>) => Promise<ReturnType<F>>;
 
   export interface FileHandle {
-    read(into: ArrayBufferView, offset?: number, length?: number, position?: number | null): Promise<{ bytesRead: number }>;
+    read(
+      into: ArrayBufferView,
+      offset?: number,
+      length?: number,
+      position?: number | null,
+    ): Promise<{ bytesRead: number }>;
     write(data: Toolcell.Data): Promise<{ bytesWritten: number }>;
     readFile(options: Toolcell.Encoded): Promise<string>;
     readFile(): Promise<Buffer>;
@@ -241,7 +258,9 @@ declare module "node:crypto" {
 
 declare module "node:util" {
   export function promisify<F>(original: { __promisify__: F }): F;
-  export function promisify<A extends unknown[], T>(original: (...args: [...A, Toolcell.Callback<T>]) => void): (...args: A) => Promise<T>;
+  export function promisify<A extends unknown[], T>(
+    original: (...args: [...A, Toolcell.Callback<T>]) => void,
+  ): (...args: A) => Promise<T>;
   export function format(...values: unknown[]): string;
   export function inspect(value: unknown, options?: { depth?: number | null }): string;
   export * as default from "node:util";

@@ -95,7 +95,11 @@ function shapeOf({ type, meta, value, inner, list, dict }: Schemastery): Json {
 
 function fromSchemastery(schema: Schemastery): Json {
   const { description, default: fallback } = schema.meta;
-  return { ...shapeOf(schema), description: typeof description === "string" ? description : undefined, default: fallback };
+  return {
+    ...shapeOf(schema),
+    description: typeof description === "string" ? description : undefined,
+    default: fallback,
+  };
 }
 
 export function configJsonSchema(Config: unknown): unknown {

@@ -33,14 +33,19 @@ function run(file: string, rest: unknown[], defaultEncoding: string) {
     cwd: options.cwd && resolve(options.cwd) !== resolve("."),
   };
   const option = Object.entries(refused).find(([, isSet]) => isSet)?.[0];
-  if (option) throw new Error(`the option \`${option}\` is not supported: a granted command runs in the workspace, as it was granted`);
+  if (option)
+    throw new Error(
+      `the option \`${option}\` is not supported: a granted command runs in the workspace, as it was granted`,
+    );
 
   const { status, stdout, stderr } = runCommand([file, ...args]);
   const { encoding = defaultEncoding } = options;
-  const encoded = (text: string) => (!encoding || encoding === "buffer" ? Buffer.from(text) : Buffer.from(text).toString(encoding as "utf8"));
+  const encoded = (text: string) =>
+    !encoding || encoding === "buffer" ? Buffer.from(text) : Buffer.from(text).toString(encoding as "utf8");
   const result = { status, stdout: encoded(stdout), stderr: encoded(stderr) };
   const cmd = [file, ...args].join(" ");
-  const failure = status === 0 ? null : Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), result, { code: status, cmd });
+  const failure =
+    status === 0 ? null : Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), result, { code: status, cmd });
   return { result, failure };
 }
 

@@ -52,7 +52,8 @@ export function randomBytes(size: number): Buffer {
 export function randomInt(first: number, second?: number): number {
   const [min, max] = second === undefined ? [0, first] : [first, second];
   const range = max - min;
-  if (!Number.isSafeInteger(range) || range <= 0 || range >= 2 ** 48) throw new RangeError("max - min must be an integer from 1 to 2^48 - 1");
+  if (!Number.isSafeInteger(range) || range <= 0 || range >= 2 ** 48)
+    throw new RangeError("max - min must be an integer from 1 to 2^48 - 1");
   // Drawing again above the last whole multiple keeps every value equally likely.
   const limit = 2 ** 48 - (2 ** 48 % range);
   for (;;) {

@@ -20,8 +20,14 @@ export async function open(path: PathLike, flag?: string) {
     truncate: async (length?: number) => files.truncateSync(fd, length),
     readFile: async (options?: files.Options) => files.readFileSync(fd, options),
     writeFile: async (data: files.Data, options?: files.Options) => files.writeFileSync(fd, data, options),
-    read: async (buffer: ArrayBufferView, ...span: Tail<typeof files.readSync>) => ({ bytesRead: files.readSync(fd, buffer, ...span), buffer }),
-    write: async (buffer: files.Data, ...span: Tail<typeof files.writeSync>) => ({ bytesWritten: files.writeSync(fd, buffer, ...span), buffer }),
+    read: async (buffer: ArrayBufferView, ...span: Tail<typeof files.readSync>) => ({
+      bytesRead: files.readSync(fd, buffer, ...span),
+      buffer,
+    }),
+    write: async (buffer: files.Data, ...span: Tail<typeof files.writeSync>) => ({
+      bytesWritten: files.writeSync(fd, buffer, ...span),
+      buffer,
+    }),
   };
 }
 

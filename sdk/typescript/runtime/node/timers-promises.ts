@@ -1,6 +1,10 @@
 import { timers } from "../web/timers.ts";
 
-export function setTimeout<T>(delay?: number, value?: T, { signal }: { signal?: AbortSignal } = {}): Promise<T | undefined> {
+export function setTimeout<T>(
+  delay?: number,
+  value?: T,
+  { signal }: { signal?: AbortSignal } = {},
+): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const timer = timers.setTimeout(() => resolve(value), delay);

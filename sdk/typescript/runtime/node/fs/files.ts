@@ -29,7 +29,9 @@ function open(path: PathLike, flag: string): OpenFile {
   const reads = flag[0] === "r";
   const flags: OpenFlags = { create: !reads, truncate: flag[0] === "w", exclusive: flag[1] === "x" };
   const access: Access = { read: reads || flag.endsWith("+"), write: !reads || flag.endsWith("+") };
-  const descriptor = at("open", path, (root, relative) => root.openAt({ symlinkFollow: true }, relative, flags, access));
+  const descriptor = at("open", path, (root, relative) =>
+    root.openAt({ symlinkFollow: true }, relative, flags, access),
+  );
   return { descriptor, name: nameOf(path), position: 0, appends: flag[0] === "a" };
 }
 
@@ -48,7 +50,9 @@ const settingsOf = (options?: Options) => (typeof options === "string" ? { encod
 function bytesOf(data: Data, encoding?: string | null): Uint8Array {
   if (typeof data === "string") return Buffer.from(data, (encoding ?? "utf8") as "utf8");
   if (ArrayBuffer.isView(data)) return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
-  throw Object.assign(new TypeError(`data must be a string or bytes, not ${typeof data}`), { code: "ERR_INVALID_ARG_TYPE" });
+  throw Object.assign(new TypeError(`data must be a string or bytes, not ${typeof data}`), {
+    code: "ERR_INVALID_ARG_TYPE",
+  });
 }
 
 function readRest(file: OpenFile): Uint8Array {
@@ -121,7 +125,13 @@ function spanOf(bytes: Uint8Array, offset?: number | Span | null, length?: numbe
   };
 }
 
-export function readSync(number: number, into: ArrayBufferView, offset?: number | Span, length?: number, from?: number | null): number {
+export function readSync(
+  number: number,
+  into: ArrayBufferView,
+  offset?: number | Span,
+  length?: number,
+  from?: number | null,
+): number {
   const { part, position } = spanOf(bytesOf(into), offset, length, from);
   return withFile("read", number, "", (file) => {
     const [chunk] = file.descriptor.read(BigInt(part.length), BigInt(position ?? file.position));
@@ -132,7 +142,13 @@ export function readSync(number: number, into: ArrayBufferView, offset?: number 
 }
 
 /** After a string come its position and encoding; after bytes, an offset, a length and a position. */
-export function writeSync(number: number, data: Data, first?: number | Span | null, second?: number | string, third?: number | null): number {
+export function writeSync(
+  number: number,
+  data: Data,
+  first?: number | Span | null,
+  second?: number | string,
+  third?: number | null,
+): number {
   const { part, position } =
     typeof data === "string"
       ? { part: bytesOf(data, second as string), position: first as number }

@@ -12,7 +12,9 @@ const MAX_LINKS = 40;
 
 function stat(syscall: "stat" | "lstat", path: PathLike, options?: StatOptions): Stats | undefined {
   try {
-    return new Stats(at(syscall, path, (root, relative) => root.statAt({ symlinkFollow: syscall === "stat" }, relative)));
+    return new Stats(
+      at(syscall, path, (root, relative) => root.statAt({ symlinkFollow: syscall === "stat" }, relative)),
+    );
   } catch (error) {
     if (options?.throwIfNoEntry === false && hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
     throw error;
@@ -51,7 +53,10 @@ function list(folder: string): Dirent[] {
   return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-export function readdirSync(path: PathLike, options?: string | { withFileTypes?: boolean; recursive?: boolean }): Dirent[] | string[] {
+export function readdirSync(
+  path: PathLike,
+  options?: string | { withFileTypes?: boolean; recursive?: boolean },
+): Dirent[] | string[] {
   const { withFileTypes, recursive } = Object(options);
   const found: { entry: Dirent; name: string }[] = [];
   const add = (folder: string, prefix: string) => {
@@ -112,14 +117,20 @@ export function renameSync(from: PathLike, to: PathLike): void {
   at("rename", from, (root, relative) => root.renameAt(relative, root, target));
 }
 
-type CopyOptions = { recursive?: boolean; force?: boolean; errorOnExist?: boolean; filter?: (from: string, to: string) => boolean };
+type CopyOptions = {
+  recursive?: boolean;
+  force?: boolean;
+  errorOnExist?: boolean;
+  filter?: (from: string, to: string) => boolean;
+};
 
 export function cpSync(source: PathLike, destination: PathLike, options: CopyOptions = {}): void {
   const [from, to] = [nameOf(source), nameOf(destination)];
   if (options.filter && !options.filter(from, to)) return;
   if (statSync(from)?.isDirectory()) {
     if (!options.recursive) throw Object.assign(fsError("is-directory", "cp", from), { code: "ERR_FS_EISDIR" });
-    if (`${resolve(to)}/`.startsWith(`${resolve(from)}/`)) throw fsError("invalid", "cp", from, "cannot copy a directory into itself");
+    if (`${resolve(to)}/`.startsWith(`${resolve(from)}/`))
+      throw fsError("invalid", "cp", from, "cannot copy a directory into itself");
     mkdirSync(to, { recursive: true });
     for (const { name } of list(from)) cpSync(join(from, name), join(to, name), options);
   } else if (options.force !== false || !existsSync(to)) {

@@ -1,0 +1,118 @@
+// Faults in a source are reported at the author's file and line, before anything is componentized.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { Project, writeFiles } from "./support.mjs";
+
+const project = new Project();
+
+const REST = `export const description = "d"; export const inputSchema = { type: "object" }; export const handler = () => 1;`;
+const plain = (code) => ({ "tool.ts": `${code}\n${REST}` });
+const plugin = (fields, head = "") => ({
+  "tool.ts": `import { defineTool } from "@deepseek-ai/dsh-tools"; ${head}
+export function apply(ctx) {
+  ctx.tools.register(defineTool({ name: "t", description: "d", execute() {}, ${fields} }));
+}`,
+});
+const extension = (tool, chain = "") => ({
+  "tool.tsx": `import { defineExtension, defineTool } from "@conciv/extension";
+const tool = defineTool({ name: "t", description: "d", inputSchema: { type: "object" } })${tool};
+export default defineExtension({ name: "e", tools: [tool] })${chain};`,
+});
+const cmnd = (...tools) => ({
+  "tools.js": `module.exports = [${tools.map((fields) => `{ description: "d", runCmd() {}, ${fields} }`)}];`,
+});
+
+const CASES = {
+  syntax: [{ ...plain('import "./other.ts";'), "other.ts": "\nconst = 1;" }, /other\.ts:2:7: Expected identifier/],
+  module: [plain('\nimport "node:net";'), /tool\.ts:2:8: the module node:net is not supported; use fetch/],
+  export: [plain('import { watch } from "fs"; watch(".");'), /tool\.ts:1:10: `watch` of node:fs is not supported/],
+  shell: [
+    plain('import * as cp from "node:child_process"; cp.exec("ls");'),
+    /`exec` of node:child_process is not supported/,
+  ],
+  member: [
+    plain('import fs from "fs";\nexport const f = () => fs.createReadStream("a");'),
+    /tool\.ts:2:\d+: `createReadStream` of node:fs is not supported/,
+  ],
+  required: [
+    { "tool.js": 'const { spawn } = require("child_process");\nmodule.exports = { spawn };' },
+    /tool\.js:1:\d+: `spawn` of node:child_process is not supported/,
+  ],
+  intl: [plain("export const f = () => new Intl.NumberFormat();"), /tool\.ts:1:\d+: Intl is not supported/],
+  package: [
+    plain('import "left-pad";'),
+    /tool\.ts:1:8: the package left-pad is not installed; add it to "dependencies"/,
+  ],
+  native: [{ ...plain('import "./addon.node";'), "addon.node": "" }, /tool\.ts:1:8: \.\/addon\.node is a native addon/],
+  computed: [
+    plain("export const load = (name) => import(name);"),
+    /tool\.ts:1:\d+: importing a computed name is not supported/,
+  ],
+  throws: [plain('\n\nthrow new Error("too early");'), /tool\.ts:3:\d+: too early/],
+  reads: [
+    plain('import fs from "fs";\nfs.readFileSync("a");'),
+    /tool\.ts:2:\d+: .*move this into the handler, or import the file/,
+  ],
+  stuck: [plain("await new Promise(() => {});"), /top-level code never finishes/],
+  handler: [{ "tool.ts": 'export const description = "d";' }, /tool\.ts:1:1: it exports no function `handler`/],
+  root: [{ "tool.ts": REST.replace('"object"', '"string"') }, /`inputSchema` must describe an object/],
+  needs: [plain('export const needs = { read: "." };'), /needs\.read must be an array of strings/],
+  field: [plain('export const dangerous = "yes";'), /`dangerous` must be a boolean/],
+  yup: [
+    { "tool.ts": `import { object } from "yup"; ${REST.replace('{ type: "object" }', "object()")}` },
+    /a yup schema that cannot give JSON Schema/,
+  ],
+  service: [plugin("", 'export const inject = ["tools", "jobs"];'), /the injected service `jobs` is not supported/],
+  jobs: [plugin("run: () => ctx.jobs.start({})"), /tool\.ts:3:\d+: ctx\.jobs is not supported/],
+  policy: [
+    plugin('hook: ctx.on("tools/pre-execute", () => {})'),
+    /tool\.ts:3:\d+: ctx\.on\("tools\/pre-execute"\) is not supported/,
+  ],
+  dsl: [
+    plugin('parameters: { n: { type: "number", minimum: 1 } }'),
+    /tool\.ts:3:\d+: t: parameters\.n\.minimum is not part of the parameter DSL/,
+  ],
+  open: [plugin('parameters: { o: { type: "object" } }'), /parameters\.o\.additionalProperties must be true or false/],
+  client: [extension(".client(() => 1)"), /tool\.tsx:2:\d+: t: \.client\(\) is not supported/],
+  routes: [
+    extension(".server(() => 1)", '.server(({ app }) => { app.get("/", () => 1); })'),
+    /tool\.tsx:3:\d+: the extension's `app` is not supported/,
+  ],
+  frontend: [cmnd('name: "a", functionType: "frontend"'), /a: functionType "frontend" is not supported/],
+  twins: [cmnd('name: "a"', 'name: "A"'), /A: two tools have this name/],
+  escape: [cmnd('name: "a"', 'name: "../b"'), /\.\.\/b: a tool's name is 1 to 64 letters/],
+};
+
+for (const [name, [files, expected]] of Object.entries(CASES)) {
+  test(`refuses: ${name}`, async () => {
+    const { status, stderr } = await project.tryBuild(name, files);
+    assert.equal(status, 1);
+    assert.match(stderr, new RegExp(`^tools/${name}/\\S+:\\d+:\\d+: `));
+    assert.match(stderr, expected);
+  });
+}
+
+test("a dependency's install script does not run, and its unsupported import is named", async () => {
+  const marker = path.join(project.scratch, "script-ran");
+  const library = path.join(project.scratch, "library");
+  writeFiles(library, {
+    "package.json": JSON.stringify({ name: "library", version: "1.0.0", scripts: { postinstall: `touch ${marker}` } }),
+    "index.js": 'require("worker_threads");',
+  });
+  execFileSync("npm", ["pack", "--silent"], { cwd: library });
+  const dependencies = { library: `file:${library}/library-1.0.0.tgz`, "@conciv/extension": "workspace:*" };
+  const { status, stderr } = await project.tryBuild("installs", {
+    ...plain('import "library";'),
+    "package.json": JSON.stringify({ dependencies }),
+  });
+  assert.equal(status, 1);
+  assert.match(
+    stderr,
+    /^Installing library\n.*library\/index\.js:1:9: the module node:worker_threads is not supported/,
+  );
+  assert.equal(fs.existsSync(marker), false);
+});

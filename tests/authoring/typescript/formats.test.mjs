@@ -1,0 +1,146 @@
+// What each format's fields become, and what goes into a component.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { listen, Project, REPOSITORY, SOURCES } from "./support.mjs";
+
+const project = new Project();
+
+test("the template builds into a tool that needs nothing of toolcell's host", async () => {
+  const template = path.join(REPOSITORY, "sdk/typescript/template");
+  const { tools, inputs, notes } = await project.build("hello", template);
+  const source = path.join(project.folder, "tools/hello");
+  assert.deepEqual([tools, notes], [["hello"], []]);
+  assert.deepEqual(inputs, [path.join(source, "tool.ts"), path.join(source, "tsconfig.json")]);
+  assert.deepEqual(fs.readdirSync(source), fs.readdirSync(template));
+  await project.runCases("hello", template);
+
+  const component = fs.readFileSync(`${source}.wasm`);
+  const has = (name) => component.includes(`toolcell:tool/${name}@0.1.0`);
+  assert.deepEqual(["tool", "manifest", "host", "render"].map(has), [true, true, false, false]);
+});
+
+test("a top level that reads randomness, time or environment runs on every call", async () => {
+  const { notes, inputs } = await project.build("fresh", path.join(SOURCES, "fresh"));
+  assert.match(notes[0], /`toolcell allow fresh --env REGION=VALUE`/);
+  assert.match(
+    notes[1],
+    /`toolcell secret set SERVICE_TOKEN --host HOST` and `toolcell allow fresh --secret SERVICE_TOKEN`/,
+  );
+  assert.match(notes[2], /uses the environment and randomness and the time/);
+  assert.ok(inputs.some((file) => file.endsWith("greeting.txt")));
+
+  assert.match((await project.error("fresh")).message, /REGION is not set \(at tool\.ts:5:/);
+  await project.grant("fresh", "--env", "REGION=north");
+  const started = Date.now();
+  const first = await project.value("fresh", { emoji: "🙂" });
+  const second = await project.value("fresh");
+  for (const key of ["random", "id", "now", "date"]) assert.notEqual(first[key], second[key], key);
+  assert.ok(first.now >= started - 1);
+  assert.deepEqual([second.calls, second.size, second.region, second.greeting], [1, 2, "north", "hello\n"]);
+
+  const refined = await project.error("fresh", { size: 3 });
+  assert.deepEqual([refined.code, refined.message], ["invalid_input", "size: must be even"]);
+  assert.equal((await project.error("fresh", { size: 12 })).kind, "invalid_output");
+  assert.match(await project.succeed(["inspect", "fresh"]), /api\.example\.com/);
+});
+
+test("render gives the model text and an image", async () => {
+  const { notes } = await project.build("drawn", {
+    "tool.js": `import { image } from "toolcell";
+      import { z } from "zod";
+      export default {
+        title: "Drawn",
+        description: "Draws.",
+        card: "<p>card</p>",
+        inputSchema: z.object({ size: z.number().default(2) }),
+        handler: ({ size }) => ({ area: size * size }),
+        render({ size }, { area }) {
+          if (size === 3) throw new Error("cannot draw that");
+          return [size + " gives " + area, image("image/png", Uint8Array.of(1, 2, 3))];
+        },
+      };`,
+  });
+  assert.deepEqual(notes, []);
+  await project.serve(async ({ call }) => {
+    assert.deepEqual((await call("drawn")).content, [
+      { type: "text", text: "2 gives 4" },
+      { type: "image", mimeType: "image/png", data: "AQID" },
+    ]);
+  });
+  assert.match((await project.error("drawn", { size: 3 })).message, /cannot draw that \(at tool\.js:10:/);
+});
+
+test("CMND tools keep their call rules, memory and secrets", async () => {
+  const shop = await listen((request, response, body) => {
+    const isKnown = request.headers.authorization === "Bearer key-for-the-test";
+    response.writeHead(isKnown ? 200 : 401, { "content-type": "application/json" });
+    response.end(request.method === "POST" ? body : '{"price": 3}');
+  });
+  const { tools, notes } = await project.build("shop", path.join(SOURCES, "shop"));
+  assert.deepEqual(tools, ["shop_price", "shop_order"]);
+  assert.match(notes.join("\n"), /secret set SHOP_KEY.*--env SHOP_URL=VALUE/s);
+
+  const flags = ["--net", shop, "--env", `SHOP_URL=http://${shop}`];
+  await project.grant("shop_price", ...flags);
+  const withoutKey = await project.serve(({ call }) => call("shop_price", { item: "tea" }));
+  assert.match(withoutKey.content[0].text, /status code 401/);
+  await project.succeed(["secret", "set", "SHOP_KEY", "--host", shop], "key-for-the-test");
+  for (const tool of tools) await project.grant(tool, ...flags, "--secret", "SHOP_KEY");
+
+  await project.serve(async ({ call }) => {
+    const texts = async (item) => (await call("shop_price", { item })).content.map(({ text }) => text);
+    assert.deepEqual(await texts("tea"), ["3 (seen: tea)", "Offer to order it."]);
+    assert.deepEqual(await texts("jam"), ["3 (seen: tea,jam)", "Offer to order it."]);
+    assert.equal((await call("shop_price", { item: "tea" })).isError, true);
+  });
+  assert.equal((await project.error("shop_order", { item: "tea" })).kind, "denied");
+  assert.deepEqual(await project.value("shop_order", { item: "tea" }, "--yes"), { item: "tea" });
+});
+
+test("a conciv tool asks for approval, and its extension boots and is disposed of on each call", async () => {
+  const { notes } = await project.build("guarded", {
+    "tool.tsx": `import { defineExtension, defineTool, toolError } from "@conciv/extension";
+      import { appendFileSync } from "node:fs";
+      // Only the engine has InternalError, so only the first snapshot finds the randomness.
+      const drawn = typeof InternalError === "undefined" ? 0 : Math.random();
+      const tool = defineTool({ name: "t", description: "d", approval: "ask", inputSchema: { type: "object" } })
+        .server(async ({ jam }, { cwd }) => {
+          if (jam) throw toolError("JAMMED", { message: "It jammed." });
+          return [cwd, drawn];
+        })
+        .render(() => <p>{new Intl.NumberFormat().format(1)}</p>);
+      export default defineExtension({ name: "e", tools: [tool] })
+        .server(({ cwd }) => ({ context: { cwd }, dispose: () => appendFileSync("log", "disposed") }));`,
+  });
+  assert.match(notes.join(), /load again on every call/);
+  project.setFiles({});
+  await project.grant("guarded", "--write", ".");
+  assert.equal((await project.error("guarded")).kind, "denied");
+  assert.equal((await project.outcome("guarded", { jam: true }, "--yes")).error.code, "JAMMED");
+  const [cwd, drawn] = await project.value("guarded", {}, "--yes");
+  assert.deepEqual([cwd, project.files()], [project.workspace, { log: "disposed" }]);
+  assert.notEqual((await project.value("guarded", {}, "--yes"))[1], drawn);
+});
+
+test("a DeepSeek plugin builds without the config that it requires", async () => {
+  await project.build("keyed", {
+    "tool.ts": `import { defineTool } from "@deepseek-ai/dsh-tools";
+      import Schema from "schemastery";
+      export const Config = Schema.object({ prefix: Schema.string().required() });
+      export function apply(ctx, { prefix }) {
+        const upper = prefix.toUpperCase();
+        const parameters = { id: { oneOf: [{ type: "string" }, { type: "integer" }], required: true }, extra: { type: "json" } };
+        ctx.tools.register(defineTool({
+          name: "t", description: "d", parameters, timeoutMs: 5000,
+          execute: ({ id }, { signal }) => (signal.aborted ? "late" : upper + id),
+        }));
+      }`,
+  });
+  assert.match((await project.error("keyed", { id: 1 })).message, /prefix/);
+  await project.grant("keyed", "--config", "prefix=no-");
+  assert.equal(await project.value("keyed", { id: 1, extra: [null] }), "NO-1");
+  assert.equal((await project.error("keyed", { id: true })).kind, "invalid_input");
+});

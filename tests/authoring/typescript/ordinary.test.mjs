@@ -1,0 +1,308 @@
+// Ordinary Node code, run in one component.
+
+import assert from "node:assert/strict";
+import { createHash, createHmac } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { listen, Project, SOURCES } from "./support.mjs";
+
+const project = new Project();
+const built = await project.build("probe", path.join(SOURCES, "ordinary"));
+const run = (code) => project.value("probe", { code });
+const fail = (code) => project.error("probe", { code });
+/** The `code` of the error that each statement throws. */
+const codes = (...statements) =>
+  run(
+    `return [${statements.map((statement) => `() => ${statement}`)}].map((f) => { try { f() } catch (e) { return e.code } })`,
+  );
+
+test("the runtime and axios go into the snapshot", () => {
+  assert.deepEqual(built.notes, []);
+});
+
+test("files are written, moved and removed, but only with a grant", async () => {
+  project.setFiles({ "old/a.txt": "a", "old/deep/b.txt": "b", "keep.txt": "é" });
+  const code = `
+    fs.mkdirSync("new/deep", { recursive: true });
+    await fsp.rename("old/a.txt", "new/deep/a.txt");
+    fs.appendFileSync("new/deep/a.txt", Buffer.from("6263", "hex"));
+    await fsp.cp("old", "copy", { recursive: true });
+    await fsp.rm("old", { recursive: true });
+    fs.rmSync("absent", { force: true });
+    await util.promisify(fs.copyFile)("keep.txt", "kept.txt");
+    return fs.readdirSync(".", { recursive: true }).sort();`;
+  await project.grant("probe", "--read", ".");
+  assert.equal((await fail(code)).kind, "denied");
+  assert.deepEqual(project.files(), { "old/a.txt": "a", "old/deep/b.txt": "b", "keep.txt": "é" });
+
+  await project.grant("probe", "--write", ".");
+  assert.deepEqual(await run(code), [
+    "copy",
+    "copy/deep",
+    "copy/deep/b.txt",
+    "keep.txt",
+    "kept.txt",
+    "new",
+    "new/deep",
+    "new/deep/a.txt",
+  ]);
+  assert.deepEqual(project.files(), {
+    "new/deep/a.txt": "abc",
+    "copy/deep/b.txt": "b",
+    "keep.txt": "é",
+    "kept.txt": "é",
+  });
+});
+
+test("a grant for one folder is enough to make folders below it", async () => {
+  project.setFiles({ "out/x": "" });
+  await project.grant("probe", "--write", "out");
+  await run(
+    `fs.mkdirSync("out/a/b", { recursive: true }); fs.mkdirSync(".", { recursive: true }); fs.writeFileSync("out/a/b/c", "c")`,
+  );
+  assert.equal(project.files()["out/a/b/c"], "c");
+  assert.equal((await fail(`fs.mkdirSync("other/a", { recursive: true })`)).kind, "denied");
+});
+
+test("entries, links, handles and large files", async () => {
+  project.setFiles({ "d/f.txt": "0123456789" });
+  fs.symlinkSync("d/f.txt", path.join(project.workspace, "link"));
+  await project.grant("probe", "--write", ".");
+  const value = await run(`
+    const file = await fsp.open("d/f.txt", "r+");
+    const { buffer } = await file.read(Buffer.alloc(3), 0, 3, 4);
+    await file.write("ab");
+    await file.close();
+    for (let i = 0; i < 600; i++) fs.readFileSync("link"), fs.readdirSync("d");
+    const big = path.join(fs.mkdtempSync(os.tmpdir() + "/x"), "big");
+    fs.writeFileSync(big, "é".repeat(1_500_000));
+    return {
+      entries: fs.readdirSync(".", { withFileTypes: true }).map((e) => [e.name, e.isDirectory(), e.isSymbolicLink()]),
+      read: buffer.toString(), text: fs.readFileSync("link", "utf8"), size: fs.statSync("link").size,
+      real: fs.realpathSync("link"), isRecent: Date.now() - fs.statSync("d").mtimeMs < 600_000,
+      big: fs.readFileSync(big, "utf8") === "é".repeat(1_500_000),
+    };`);
+  const real = path.join(project.workspace, "d/f.txt");
+  const entries = [
+    ["d", true, false],
+    ["link", false, true],
+  ];
+  assert.deepEqual(value, { entries, read: "456", text: "ab23456789", size: 10, real, isRecent: true, big: true });
+});
+
+test("file errors have Node's codes", async () => {
+  project.setFiles({ "d/f": "", ".env": "A=1" });
+  await project.grant("probe", "--write", ".");
+  const expected = {
+    'fs.readFileSync("absent")': "ENOENT",
+    'fs.readFileSync(".env")': "ENOENT",
+    'fs.readFileSync("d")': "EISDIR",
+    'fs.readdirSync("d/f")': "ENOTDIR",
+    'fs.mkdirSync("d")': "EEXIST",
+    'fs.mkdirSync("d/f", { recursive: true })': "EEXIST",
+    'fs.writeFileSync("d/f", "", { flag: "wx" })': "EEXIST",
+    'fs.writeFileSync("absent/f", "")': "ENOENT",
+    'fs.rmdirSync("d")': "ENOTEMPTY",
+    'fs.rmSync("d")': "ERR_FS_EISDIR",
+    'fs.rmSync("absent")': "ENOENT",
+    'fs.renameSync("absent", "b")': "ENOENT",
+    "fs.closeSync(99)": "EBADF",
+  };
+  assert.deepEqual(await codes(...Object.keys(expected)), Object.values(expected));
+});
+
+test("an absolute path is the host's, and must be in the workspace", async () => {
+  project.setFiles({ "a.txt": "a", "notes/b.txt": "b" });
+  fs.writeFileSync(`${project.workspace}-beside`, "outside");
+  await project.grant("probe", "--read", ".");
+  const inside = JSON.stringify(path.join(project.workspace, "a.txt"));
+  const reads = `[${inside}, path.resolve("a.txt"), url.pathToFileURL("a.txt"), "notes/../a.txt"].map((p) => fs.readFileSync(p, "utf8"))`;
+  assert.deepEqual(await run(`return ${reads}`), ["a", "a", "a", "a"]);
+  const outside = ["/notes/b.txt", `${project.workspace}-beside`, "../workspace-beside"];
+  assert.deepEqual(await codes(...outside.map((name) => `fs.readFileSync(${JSON.stringify(name)})`)), [
+    "EACCES",
+    "EACCES",
+    "EACCES",
+  ]);
+  await project.grant("probe");
+  assert.equal((await fail(`fs.readFileSync(${inside})`)).kind, "denied");
+});
+
+test("a file in the workspace cannot be imported", async () => {
+  project.setFiles({ "module.js": "export default 1" });
+  await project.grant("probe", "--read", ".");
+  assert.equal(await run(`return fs.readFileSync("module.js", "utf8")`), "export default 1");
+  await fail(`return (await import("./module.js")).default`);
+  await fail(`return require("./module.js").default`);
+});
+
+test("a thrown error names the author's file and line", async () => {
+  await project.grant("probe", "--read", ".");
+  const thrown = await fail("helpers.explode()");
+  assert.deepEqual([thrown.kind, thrown.code], ["tool", "failed"]);
+  assert.match(thrown.message, /^RangeError: out of range \(at helpers\.ts:4:\d+\)$/);
+  const missing = await fail(`await helpers.read("absent")`);
+  assert.equal(missing.code, "not_found");
+  assert.match(missing.message, /ENOENT.*'absent' \(at helpers\.ts:7:/);
+  assert.match((await fail("setTimeout(helpers.explode, 1); await sleep(5000)")).message, /out of range/);
+  assert.equal((await fail(`throw "plain"`)).message, "plain");
+  assert.match((await fail("const a = {}; a.a = a; return a")).message, /cyclic/);
+  const expected = await fail(`throw new toolcell.Failure("no_match", "Nothing matched.")`);
+  assert.deepEqual([expected.code, expected.message], ["no_match", "Nothing matched."]);
+});
+
+test("any value becomes JSON", async () => {
+  assert.equal(await run("return undefined"), null);
+  assert.deepEqual(await run(String.raw`return ["🙂".slice(1), "🙂", "\\ud800"]`), ["\ufffd", "🙂", "\\ud800"]);
+});
+
+test("fetch follows redirects within its grants, and reads gzip", async () => {
+  const seen = [];
+  const echo = (request, response, body) => {
+    seen.push(request.url);
+    const { method, headers } = request;
+    const text = JSON.stringify({
+      method,
+      body: body.toString(),
+      authorization: headers.authorization ?? null,
+      type: headers["content-type"] ?? null,
+    });
+    response.writeHead(200, { "content-encoding": "gzip", "content-type": "application/json" }).end(gzipSync(text));
+  };
+  const other = await listen(echo);
+  const home = await listen((request, response, body) => {
+    const [, status, target] = request.url.split("/");
+    if (status === "echo") echo(request, response, body);
+    else if (status === "404") response.writeHead(404).end("gone");
+    else if (status !== "hang")
+      response
+        .writeHead(Number(status), {
+          location: { same: "/echo", other: `http://${other}/echo`, loop: request.url }[target],
+        })
+        .end("moved");
+  });
+  const post = (route) =>
+    `return (await fetch("http://${home}/${route}", { method: "POST", body: "b", headers: { authorization: "t", "content-type": "a/b" } })).json()`;
+
+  await project.grant("probe", "--net", home);
+  assert.equal((await fail(post("307/other"))).kind, "denied");
+  assert.match(
+    (await fail(`await helpers.download("http://${other}/")`)).message,
+    /refused or broke off \(at helpers\.ts:8:/,
+  );
+  assert.deepEqual(seen, []);
+
+  await project.grant("probe", "--net", home, "--net", other);
+  assert.deepEqual(await run(post("307/same")), { method: "POST", body: "b", authorization: "t", type: "a/b" });
+  assert.deepEqual(await run(post("308/other")), { method: "POST", body: "b", authorization: null, type: "a/b" });
+  assert.deepEqual(await run(post("302/same")), { method: "GET", body: "", authorization: "t", type: null });
+  assert.match((await fail(post("307/loop"))).message, /more than 20 redirects/);
+  const value = await run(`
+    const base = "http://${home}";
+    const followed = await fetch(new Request(base + "/301/same"));
+    const form = await fetch(base + "/echo", { method: "POST", body: new URLSearchParams({ a: "1" }) });
+    return [
+      followed.redirected, followed.url, (await form.json()).type,
+      (await fetch(base + "/302/same", { redirect: "manual" })).status,
+      await fetch(base + "/hang", { signal: AbortSignal.timeout(50) }).catch((e) => e.name),
+      (await axios.put(base + "/307/same", { a: 1 })).data.body,
+      await axios.get(base + "/404").catch((e) => e.response.data),
+    ];`);
+  assert.deepEqual(value, [
+    true,
+    `http://${home}/echo`,
+    "application/x-www-form-urlencoded;charset=UTF-8",
+    302,
+    "TimeoutError",
+    '{"a":1}',
+    "gone",
+  ]);
+});
+
+test("a response can be cloned, and its body iterated", async () => {
+  const server = await listen((_, response) => response.writeHead(201, { "x-mark": "m" }).end("body"));
+  await project.grant("probe", "--net", server);
+  const fetched = `const response = await fetch("http://${server}/");`;
+  const value = await run(`${fetched}
+    const [first, second] = [response.clone(), response.clone()];
+    let size = 0;
+    for await (const chunk of second.body) size += chunk.length;
+    return [first.status, first.headers.get("x-mark"), (await first.bytes()).length, size, await response.text()];`);
+  assert.deepEqual(value, [201, "m", 4, 4, "body"]);
+  assert.match((await fail(`${fetched} await response.text(); response.clone()`)).message, /already been read/);
+});
+
+test("execFile runs only a granted command", async () => {
+  await project.grant("probe", "--run", "say=echo {what:word}", "--run", "false", "--confirm", "never");
+  const value = await run(`return [
+    childProcess.execFileSync("echo", ["one"]).toString(),
+    await util.promisify(childProcess.execFile)("echo", ["two"]),
+    await new Promise((done) => childProcess.execFile("false", (error) => done(error.code))),
+    childProcess.spawnSync("false").status,
+    toolcell.runCommand("say", { what: "three" }).stdout,
+  ]`);
+  assert.deepEqual(value, ["one\n", { stdout: "two\n", stderr: "" }, 1, 1, "three\n"]);
+  assert.equal((await fail(`childProcess.execFileSync("echo", ["one", "two"])`)).kind, "denied");
+  assert.match(
+    (await fail(`childProcess.execFileSync("echo", ["one"], { shell: true })`)).message,
+    /`shell` is not supported/,
+  );
+  assert.match((await fail(`childProcess.execFileSync("false")`)).message, /Command failed: false/);
+});
+
+test("patterns know Unicode properties", async () => {
+  await project.grant("probe");
+  const value = await run(String.raw`return [
+    helpers.words("año 2, 東京 – 𝒜!"), helpers.withoutLetters("é1ß-"),
+    helpers.matches("^\\p{Script=Greek}\\P{Lu}$", "λx"), helpers.matches("\\p{Lu}", "é"), /a/ instanceof RegExp,
+  ]`);
+  assert.deepEqual(value, [["año", "2", "東京", "𝒜"], "1-", true, false, true]);
+  assert.match(
+    (await fail(String.raw`helpers.matches("\\p{Script=Runic}", "")`)).message,
+    /neither a common Unicode property/,
+  );
+});
+
+test("Buffer, hashes, events and timers", async () => {
+  const value = await run(`
+    const order = [];
+    clearTimeout(setTimeout(() => order.push("cleared"), 1).unref());
+    setImmediate(() => order.push("immediate"));
+    process.nextTick(() => order.push("tick"));
+    new EventEmitter().on("e", (x) => order.push(x)).emit("e", "event");
+    await sleep(10);
+    return [
+      order, Buffer.from("é?>").toString("base64url"), Buffer.from("w6k_Pg", "base64url").toString(), util.format("%s=%j", "a", [1]),
+      crypto.createHash("sha256").update("é").digest("hex"), crypto.createHmac("sha1", "k").update("m").digest("base64"),
+    ];`);
+  const hashes = [createHash("sha256").update("é").digest("hex"), createHmac("sha1", "k").update("m").digest("base64")];
+  assert.deepEqual(value, [["event", "tick", "immediate"], "w6k_Pg", "é?>", "a=[1]", ...hashes]);
+  assert.match((await fail(`crypto.createHash("whirlpool")`)).message, /not supported/);
+});
+
+test("a snapshotted tool has fresh randomness, time and environment", async () => {
+  const code =
+    "return [Math.random(), crypto.randomUUID(), crypto.randomBytes(8).toString('hex'), Date.now(), process.env.COLOUR]";
+  await project.grant("probe", "--env", "COLOUR=red");
+  const first = await run(code);
+  await project.grant("probe", "--env", "COLOUR=blue");
+  const second = await run(code);
+  for (const [index, value] of first.entries()) assert.notEqual(value, second[index]);
+  assert.equal(second[4], "blue");
+  assert.equal(await run("return process.env.PATH"), null);
+});
+
+test("config, progress and memory reach the host", async () => {
+  assert.deepEqual(await run("return toolcell.config()"), { unit: "cm" });
+  assert.equal((await fail("toolcell.setMemory([])")).code, "invalid_memory");
+  await project.serve(async ({ call, notifications }) => {
+    const code = `const { n = 0 } = toolcell.memory(); toolcell.setMemory({ n: n + 1 }); toolcell.progress(1, 2, "half"); await sleep(50); return "n=" + n`;
+    assert.equal((await call("probe", { code }, { progressToken: "p" })).content[0].text, "n=0");
+    assert.equal((await call("probe", { code: "toolcell.setMemory({ n: 9 }); helpers.explode()" })).isError, true);
+    assert.equal((await call("probe", { code })).content[0].text, "n=1");
+    const report = notifications.find(({ method }) => method === "notifications/progress");
+    assert.deepEqual(report.params, { progressToken: "p", progress: 1, total: 2, message: "half" });
+  });
+});

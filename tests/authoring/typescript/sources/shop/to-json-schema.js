@@ -1,0 +1,3 @@
+const { convertSchema } = require("@sodaru/yup-to-json-schema");
+
+module.exports = (schema) => convertSchema(schema);
