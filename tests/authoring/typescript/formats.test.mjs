@@ -102,16 +102,19 @@ test("CMND tools keep their call rules, memory and secrets", async () => {
 
 test("a conciv tool asks for approval, and its extension boots and is disposed of on each call", async () => {
   const { notes } = await project.build("guarded", {
+    "tsconfig.json": JSON.stringify({ compilerOptions: { jsx: "preserve", jsxImportSource: "solid-js" } }),
+    "badge.tsx": 'export const name = "t"; export const badges = [() => <b>ok</b>]; globalThis.kept = badges;',
     "tool.tsx": `import { defineExtension, defineTool, toolError } from "@conciv/extension";
       import { appendFileSync } from "node:fs";
+      import { badges, name } from "./badge.tsx";
       // Only the engine has InternalError, so only the first snapshot finds the randomness.
       const drawn = typeof InternalError === "undefined" ? 0 : Math.random();
-      const tool = defineTool({ name: "t", description: "d", approval: "ask", inputSchema: { type: "object" } })
+      const tool = defineTool({ name, description: "d", approval: "ask", inputSchema: { type: "object" } })
         .server(async ({ jam }, { cwd }) => {
           if (jam) throw toolError("JAMMED", { message: "It jammed." });
           return [cwd, drawn];
         })
-        .render(() => <p>{new Intl.NumberFormat().format(1)}</p>);
+        .render(() => <p>{new Intl.NumberFormat().format(1)}{badges[0]()}</p>);
       export default defineExtension({ name: "e", tools: [tool] })
         .server(({ cwd }) => ({ context: { cwd }, dispose: () => appendFileSync("log", "disposed") }));`,
   });
