@@ -64,7 +64,7 @@ async function build(job) {
   const bundled = await bundleForSurvey(source);
   const uses = usesOf(job, bundled);
   refuseAbsent(uses);
-  const found = await survey(job, bundled, environmentNames(uses));
+  const found = await survey(job, bundled, uses);
   refuseFrameworkFeatures(found.format, uses);
   const tools = describe(job, found);
   const cardInputs = await buildCards(source, tools);
@@ -72,7 +72,7 @@ async function build(job) {
   const notes = [
     ...source.installed.notes,
     ...found.tools.flatMap((tool) => tool.notes ?? []),
-    ...environmentNotes(uses, names),
+    ...environmentNotes(environmentNames(uses, found), names),
     ...speedNotes(found),
   ];
 

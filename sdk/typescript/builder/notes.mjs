@@ -4,21 +4,23 @@ const SET_BY_HOST = ["TMPDIR", "TOOLCELL_WORKSPACE"];
 const SECRET_LIKE = /KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|AUTH/i;
 
 /**
- * The variables that the author's code reads by name.
+ * The variables that the author's code names, and the keys that anything asked for as it loaded.
  * @param {import("./uses.mjs").Use[]} uses
+ * @param {import("../runtime/survey.ts").Survey} found
  */
-export function environmentNames(uses) {
+export function environmentNames(uses, { variables }) {
   const names = uses.flatMap(({ name }) => /^(?:globalThis\.)?process\.env\.(\w+)$/.exec(name)?.[1] ?? []);
-  return [...new Set(names)].filter((name) => !SET_BY_HOST.includes(name)).sort();
+  const keys = variables.filter((name) => SECRET_LIKE.test(name));
+  return [...new Set([...names, ...keys])].filter((name) => !SET_BY_HOST.includes(name)).sort();
 }
 
 /**
- * @param {import("./uses.mjs").Use[]} uses
+ * @param {string[]} variables
  * @param {string[]} tools
  */
-export function environmentNotes(uses, tools) {
+export function environmentNotes(variables, tools) {
   const tool = tools.length === 1 ? tools[0] : "NAME";
-  return environmentNames(uses).map((name) =>
+  return variables.map((name) =>
     SECRET_LIKE.test(name)
       ? `It reads process.env.${name}. Supply it with \`toolcell secret set ${name} --host HOST\` and \`toolcell allow ${tool} --secret ${name}\`.`
       : `It reads process.env.${name}. Supply it with \`toolcell allow ${tool} --env ${name}=VALUE\`.`,

@@ -5,6 +5,7 @@ import path from "node:path";
 import { Worker } from "node:worker_threads";
 import { bundle, loader, runtimeFile, withFacts } from "./bundle.mjs";
 import { BuildError } from "./job.mjs";
+import { environmentNames } from "./notes.mjs";
 
 const TIME_LIMIT_MS = 30_000;
 
@@ -52,9 +53,9 @@ export function bundleForSurvey(source) {
 /**
  * @param {import("./job.mjs").Job} job
  * @param {import("./bundle.mjs").Bundle} bundled
- * @param {string[]} variables The environment variables that the source reads.
+ * @param {import("./uses.mjs").Use[]} uses
  */
-export async function survey(job, bundled, variables) {
+export async function survey(job, bundled, uses) {
   /** @type {Survey} */
   let found = await evaluate(job, bundled);
   if (found.error && [...found.touched.module, ...found.touched.tools].includes("the environment")) {
@@ -63,7 +64,7 @@ export async function survey(job, bundled, variables) {
     found = await evaluate(
       job,
       bundled,
-      variables.map((name) => [name, "https://unset.invalid"]),
+      environmentNames(uses, found).map((name) => [name, "https://unset.invalid"]),
     );
   }
   if (found.error) throw BuildError.thrown(job, found.error);

@@ -1,6 +1,8 @@
 // Finds out whether code asks for anything that differs between calls. Only code that does not
 // may run before the snapshot.
 
+const SETTLING_TURNS = 1000;
+
 let observed: Set<string> | undefined;
 
 /** Call this before reading `what` from the world outside the instance. */
@@ -46,6 +48,8 @@ export async function observe(work: () => unknown, onError: (error: unknown) => 
   observed = touched;
   try {
     await work();
+    // Async functions that the work started and did not await also run before the snapshot.
+    for (let turn = 0; turn < SETTLING_TURNS; turn++) await undefined;
   } catch (error) {
     onError(error);
   } finally {

@@ -8,6 +8,7 @@ import { adapt as deepseek } from "./formats/deepseek.ts";
 import { adapt as plain } from "./formats/plain.ts";
 import { observe } from "./freshness.ts";
 import { installGlobals } from "./globals.ts";
+import process from "./node/process.ts";
 import { type Description, holderOf, type Json, type Tool } from "./tool.ts";
 
 const ADAPTERS = { cmnd, conciv, deepseek, plain };
@@ -17,6 +18,8 @@ export interface Survey {
   tools: (Description & { name: string; renders: boolean })[];
   /** What loading the module touched, and then what listing its tools did. */
   touched: { module: string[]; tools: string[] };
+  /** The environment variables that were asked for, by dependencies too. */
+  variables: string[];
   error?: { place?: string; message: string };
 }
 
@@ -29,7 +32,13 @@ function formatOf(module: Json): Survey["format"] {
 
 export async function survey(load: () => Promise<Json>, handler: string | null): Promise<Survey> {
   installGlobals();
-  const found: Survey = { format: "plain", tools: [], touched: { module: [], tools: [] } };
+  const found: Survey = { format: "plain", tools: [], touched: { module: [], tools: [] }, variables: [] };
+  process.env = new Proxy(process.env, {
+    get(env, name) {
+      found.variables.push(String(name));
+      return Reflect.get(env, name);
+    },
+  });
   const fail = (error: unknown) => {
     found.error = { place: locate(error), message: messageOf(error) };
   };

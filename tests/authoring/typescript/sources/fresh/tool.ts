@@ -1,9 +1,11 @@
 import { z } from "zod";
 import greeting from "./greeting.txt";
 
-const { REGION, SERVICE_TOKEN } = process.env;
+const { REGION } = process.env;
 if (!process.env.REGION) throw new Error("REGION is not set");
 const atLoad = { random: Math.random(), id: crypto.randomUUID(), now: Date.now(), date: new Date() };
+// As a library would read its key.
+const token = process.env[["SERVICE", "TOKEN"].join("_")];
 let calls = await Promise.resolve(0);
 
 export const description = "Reports what its top level saw.";
@@ -18,5 +20,5 @@ export const inputSchema = z.object({
 export const outputSchema = z.looseObject({ size: z.number().max(10) });
 
 export function handler({ size }: { size: number }) {
-  return { ...atLoad, size, greeting, calls: ++calls, region: REGION, hasToken: SERVICE_TOKEN !== undefined };
+  return { ...atLoad, size, greeting, calls: ++calls, region: REGION, hasToken: token !== undefined };
 }
