@@ -19,6 +19,7 @@
 //! ```
 
 mod base;
+pub mod build;
 mod call;
 mod catalog;
 mod command;

@@ -13,6 +13,8 @@ use super::files::{create_private_dir, resolve_existing};
 
 pub const SETTINGS_FILE: &str = "toolcell.toml";
 pub const TOOLS_DIR: &str = "tools";
+/// A folder in `tools/` that has one of these holds a tool's sources. The first found is its entry.
+pub const TOOL_ENTRY_FILES: [&str; 6] = ["tool.yml", "Cargo.toml", "tool.ts", "tool.tsx", "tool.js", "tools.js"];
 
 /// The directories of one open project, all canonical.
 #[derive(Clone, Debug)]
@@ -24,6 +26,8 @@ pub struct Places {
     pub data: PathBuf,
     /// Compiled code, and anything else that can be made again.
     pub cache: PathBuf,
+    /// Holds both of those, where they are not in the usual places.
+    pub home: Option<PathBuf>,
 }
 
 impl Places {
@@ -34,9 +38,10 @@ impl Places {
             None => default_workspace(&project)?,
         };
         let from_env = env::var_os("TOOLCELL_HOME").filter(|dir| !dir.is_empty()).map(PathBuf::from);
-        let (data, cache) = match home.or(from_env.as_deref()) {
+        let home =
+            home.or(from_env.as_deref()).map(|home| resolve_existing(home).during("resolve", home)).transpose()?;
+        let (data, cache) = match &home {
             Some(home) => {
-                let home = resolve_existing(home).during("resolve", home)?;
                 if home.starts_with(&project) || home.starts_with(&workspace) {
                     return Err(Error::invalid(format!(
                         "TOOLCELL_HOME ({}) is inside the project or workspace, where a clone or a tool could \
@@ -52,11 +57,18 @@ impl Places {
                 (usual.data_dir().join("toolcell"), usual.cache_dir().join("toolcell"))
             }
         };
-        let places = Self { project, workspace, data: private_dir(&data)?, cache: private_dir(&cache)? };
+        let places = Self { project, workspace, data: private_dir(&data)?, cache: private_dir(&cache)?, home };
         if places.workspace.starts_with(&places.data) || places.workspace.starts_with(&places.cache) {
             return Err(Error::invalid("the workspace is inside toolcell's own directories; choose another"));
         }
         Ok(places)
+    }
+
+    /// A project, workspace and data of their own within `dir`, and the same compiled code.
+    pub(crate) fn scratch(&self, dir: &Path) -> Result<Self> {
+        create_private_dir(&dir.join("project").join(TOOLS_DIR))?;
+        let [project, workspace, data] = ["project", "workspace", "data"].map(|name| private_dir(&dir.join(name)));
+        Ok(Self { project: project?, workspace: workspace?, data: data?, cache: self.cache.clone(), home: None })
     }
 
     pub fn tools(&self) -> PathBuf {

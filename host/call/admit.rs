@@ -77,11 +77,9 @@ impl Run {
         }
         self.seat = None;
         self.seat = match &self.call.conversation {
-            Some(id) => Some(self.project.0.conversations.get(id).enter(
-                &tool,
-                terms.snapshot.family(&tool.subject()),
-                &self.call.input,
-            )?),
+            Some(id) => {
+                Some(self.project.0.conversations.get(id).enter(&tool, terms.family.clone(), &self.call.input)?)
+            }
             None if has_call_rules(&tool) => {
                 let message = "this tool has rules about what runs before it or how often, so it can only be called within a conversation; pass a conversation id";
                 return Err(ErrorKind::Denied.because(message));
@@ -130,7 +128,7 @@ impl Run {
         // A dry run can do nothing that would need confirming.
         let mut reason =
             terms.permit.reason_to_confirm(&terms.tool.definition).filter(|_| !self.call.dry_run).map(String::from);
-        for hook in &self.project.0.hooks {
+        for hook in &self.project.0.options.hooks {
             match hook.before(&self.info(terms)) {
                 Decision::Allow => {}
                 Decision::Deny(why) => return Err(ErrorKind::Denied.because(why)),

@@ -91,7 +91,7 @@ impl Run {
             limits: permit.limits,
             environment: terms.environment.clone(),
             config: Some(terms.config.clone()),
-            memory: self.seat.as_ref().and_then(|seat| seat.memory.clone()),
+            memory: self.call.memory.clone().or_else(|| self.seat.as_ref()?.memory.clone()),
             progress,
             stage: Some(Stage::new(self.rules(terms).await, ledger.clone())),
             outbound: Some(Arc::new(Outbound::new(

@@ -30,7 +30,8 @@ impl Project {
 
     /// The folder that a tool is built from, for [`Review::own_source`].
     pub fn source_of(&self, name: &str) -> Result<PathBuf> {
-        let folder = self.0.places.tools().join(name);
+        let beside = self.0.places.tools().join(name);
+        let folder = if beside.is_dir() { beside } else { self.0.policy.source_folder(name)?.unwrap_or(beside) };
         folder.join(".").canonicalize().map_err(|_| {
             Error::invalid(format!(
                 "{name} has no source folder at {}, so it cannot be marked as your own",
@@ -82,6 +83,11 @@ impl Project {
     /// Forgets every call, and with them the means to undo them.
     pub fn purge_history(&self) -> Result<()> {
         self.0.history.purge()
+    }
+
+    /// Returns once no commit is under way, so that a process can exit without cutting one short.
+    pub fn wait_for_commits(&self) {
+        drop(self.0.committing.write());
     }
 
     /// Writes out the calls recorded so far. Dropping the last clone of a project does so too.

@@ -33,6 +33,8 @@ pub struct Outcome {
     pub more_refusals: u64,
     /// Requests and commands, which stand even if the call failed.
     pub sent: Vec<Sent>,
+    /// The memory as the call left it, if it replaced it.
+    pub memory: Option<Map<String, Value>>,
     pub logs: Logs,
     pub duration: Duration,
 }

@@ -1,16 +1,17 @@
 //! An open project.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
 use super::conversation::Conversations;
 use super::run::Run;
 use super::terms::Terms;
 use super::{Asking, Call, Hook, Outcome, Step};
-use crate::base::error::Result;
+use crate::base::digest::Digest;
+use crate::base::error::{Error, Result};
 use crate::base::home::Places;
 use crate::catalog::Catalog;
 use crate::history::History;
@@ -27,7 +28,7 @@ pub struct Options {
     workspace: Option<PathBuf>,
     home: Option<PathBuf>,
     compiler: Option<PathBuf>,
-    hooks: Vec<Arc<dyn Hook>>,
+    pub(super) hooks: Vec<Arc<dyn Hook>>,
 }
 
 impl Options {
@@ -61,17 +62,22 @@ impl Options {
     /// Also settles a commit that an earlier process left unfinished.
     pub fn open(self) -> Result<Project> {
         let places = Places::find(&self.project, self.workspace.as_deref(), self.home.as_deref())?;
+        self.open_at(places)
+    }
+
+    fn open_at(self, places: Places) -> Result<Project> {
         let workspace = Arc::new(Workspace::new(&places));
         workspace.journal.recover()?;
         let policy = Arc::new(Policy::new(&places));
         Ok(Project(Arc::new(Parts {
             sandbox: Sandbox::shared()?,
-            catalog: Arc::new(Catalog::new(&places, policy.clone(), self.compiler)?),
+            catalog: Arc::new(Catalog::new(&places, policy.clone(), self.compiler.clone())?),
             history: History::new(&places, workspace.clone()),
             network: Arc::default(),
             conversations: Conversations::default(),
             terms: Mutex::default(),
-            hooks: self.hooks,
+            committing: RwLock::default(),
+            options: self,
             places,
             policy,
             workspace,
@@ -96,7 +102,9 @@ pub(super) struct Parts {
     pub conversations: Conversations,
     /// By tool name, each good for one tool and one snapshot of the policy.
     pub terms: Mutex<HashMap<String, Arc<Terms>>>,
-    pub hooks: Vec<Arc<dyn Hook>>,
+    /// Read-locked by each commit, from its start to its record.
+    pub committing: RwLock<()>,
+    pub options: Options,
 }
 
 impl Project {
@@ -107,6 +115,23 @@ impl Project {
 
     pub fn places(&self) -> &Places {
         &self.0.places
+    }
+
+    /// An empty project within `dir`, that shares nothing with this one but compiled code.
+    pub(crate) fn scratch(&self, dir: &Path) -> Result<Self> {
+        self.0.options.clone().open_at(self.0.places.scratch(dir)?)
+    }
+
+    pub(crate) fn policy(&self) -> &Policy {
+        &self.0.policy
+    }
+
+    /// Compiles a file that is about to become a tool, and returns its digest.
+    pub(crate) async fn check_built(&self, name: &str, path: &Path) -> Result<Digest> {
+        let checked = self.0.catalog.check(name, path).await;
+        checked
+            .map(|tool| tool.digest)
+            .map_err(|cause| Error::invalid(format!("{name} was built, but is not installed: {cause}")))
     }
 
     /// Calls a tool, with nobody to ask.

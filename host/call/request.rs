@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
 use crate::base::content::Progress;
+use crate::base::digest::Digest;
 use crate::sandbox::ProgressSink;
 
 /// What the person behind a call can be asked, through [`Project::start`](super::Project::start).
@@ -28,6 +29,7 @@ pub struct Call {
     pub(super) input: Value,
     pub(super) cancel: CancellationToken,
     pub(super) conversation: Option<Arc<str>>,
+    pub(super) memory: Option<Arc<str>>,
     pub(super) progress: Option<ProgressSink>,
     pub(super) asking: Asking,
     pub(super) dry_run: bool,
@@ -41,6 +43,7 @@ impl Call {
             input,
             cancel: CancellationToken::new(),
             conversation: None,
+            memory: None,
             progress: None,
             asking: Asking::Nothing,
             dry_run: false,
@@ -57,6 +60,16 @@ impl Call {
     /// The conversation whose memory and call rules apply. By default there is none.
     pub fn in_conversation(self, id: impl Into<Arc<str>>) -> Self {
         Self { conversation: Some(id.into()), ..self }
+    }
+
+    /// For an id from a remote caller, which may be long, and must not equal one of a front's own.
+    pub(crate) fn in_named_conversation(self, id: &str) -> Self {
+        self.in_conversation(format!("named {}", Digest::of(id)))
+    }
+
+    /// For a caller that keeps the memory itself, and takes it back from [`Outcome::memory`](super::Outcome::memory).
+    pub fn with_memory(self, memory: Map<String, Value>) -> Self {
+        Self { memory: Some(Value::from(memory).to_string().into()), ..self }
     }
 
     /// `report` runs on the tool's thread, so it must not block.

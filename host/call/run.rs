@@ -46,6 +46,7 @@ pub(super) struct Run {
     sent: Vec<Sent>,
     changed: Vec<FileChange>,
     diff: Option<String>,
+    memory: Option<Arc<str>>,
     synced_for: Duration,
 }
 
@@ -69,6 +70,7 @@ impl Run {
             sent: Vec::new(),
             changed: Vec::new(),
             diff: None,
+            memory: None,
             synced_for: Duration::ZERO,
         }
     }
@@ -83,7 +85,7 @@ impl Run {
         let outcome = self.attempts(terms.clone(), input).await;
         let no_changes = ChangeSet::default();
         let changes = outcome.as_ref().map_or(&no_changes, |produced| &produced.changes);
-        let vetoes = self.project.0.hooks.iter().filter_map(|hook| {
+        let vetoes = self.project.0.options.hooks.iter().filter_map(|hook| {
             hook.after(&self.info(&terms), outcome.as_ref().map(|produced| &produced.value), changes).err()
         });
         let produced = match (vetoes.reduce(|first, _| first), outcome) {
@@ -165,7 +167,9 @@ impl Run {
         }
         let Produced { terms, value, rendered, changes, memory } = produced;
         let has_files = !changes.is_empty();
+        let project = self.project.clone();
         let conclude = move || {
+            let _committing = has_files.then(|| project.0.committing.read());
             if has_files {
                 let (changed, author) = (
                     changes.summary(),
@@ -177,6 +181,7 @@ impl Run {
                 }
             }
             self.seat.take().into_iter().for_each(|seat| seat.succeed(memory.clone()));
+            self.memory = memory;
             self.finish(Ok(value), rendered)
         };
         // On its own thread the commit finishes, and is recorded, even if this future is dropped.
@@ -228,7 +233,11 @@ impl Run {
     fn finish(self, result: Result<Value, CallError>, rendered: Option<Vec<Content>>) -> Step {
         let Self { id, refusals, more_refusals, sent, changed, diff, logs, .. } = self;
         let tool = if self.tool.is_some() { self.call.tool } else { one_line(&self.call.tool, 80) };
+        let mut memory: Option<Value> = self.memory.and_then(|memory| serde_json::from_str(&memory).ok());
+        self.terms.iter().zip(&mut memory).for_each(|(terms, memory)| terms.scrubber.json(memory));
+        let memory = memory.and_then(|memory| serde_json::from_value(memory).ok());
         let mut outcome = Outcome {
+            memory,
             id,
             tool,
             result,

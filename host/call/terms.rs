@@ -24,6 +24,8 @@ pub(super) struct Terms {
     /// JSON, with defaults filled in.
     pub config: Arc<str>,
     pub environment: Arc<[(String, String)]>,
+    /// Whose conversation memory the tool shares.
+    pub family: String,
     /// Set where the tool may run fewer calls at once than the process.
     pub turns: Option<Arc<Semaphore>>,
 }
@@ -50,6 +52,7 @@ impl Project {
             environment: self.environment(&permit, &snapshot),
             turns: same_turns.or_else(|| (at_once < MAX_RUNNING_CALLS).then(|| Arc::new(Semaphore::new(at_once)))),
             scrubber: self.0.network.scrubber(&snapshot),
+            family: self.0.policy.family(&tool.subject()),
             tool: tool.clone(),
             ready: ready.clone(),
             permit: Arc::new(permit),

@@ -20,13 +20,14 @@ use serde::Serialize;
 use tokio::sync::watch::{Receiver, Sender, channel};
 use tokio_util::task::AbortOnDropHandle;
 
+pub use names::check_name;
 pub use tool::{Ready, Tool};
 pub use watch::Watcher;
 pub use worker::serve_as_compiler;
 
 use crate::base::error::{CallError, ErrorKind, Result};
 use crate::base::files::{Stamp, if_present};
-use crate::base::home::{Places, TOOLS_DIR};
+use crate::base::home::{Places, TOOL_ENTRY_FILES, TOOLS_DIR};
 use crate::base::text::{closest, one_line};
 use crate::policy::Policy;
 use crate::sandbox::Unusable;
@@ -184,6 +185,11 @@ impl Catalog {
             .map_err(|unusable| broken(name, &unusable.message))
     }
 
+    /// Compiles and describes a file that is not in the folder yet. The error says what is wrong with it.
+    pub async fn check(&self, name: &str, path: &std::path::Path) -> Result<Arc<Tool>, String> {
+        self.loader.load(name.into(), path.into(), Some(u64::MAX)).await.map_err(|unusable| unusable.message)
+    }
+
     fn require(&self, name: &str) -> Result<(), CallError> {
         let names = self.scan();
         if names.iter().any(|known| known == name) {
@@ -193,6 +199,11 @@ impl Catalog {
             return Err(broken(name, &problem.message));
         }
         let hint = match closest(name, names.iter().map(String::as_str)) {
+            _ if check_name(name).is_ok()
+                && TOOL_ENTRY_FILES.iter().any(|entry| self.dir.join(name).join(entry).exists()) =>
+            {
+                format!("its sources are there, and a person can build them with `toolcell build {name}`")
+            }
             Some(meant) => format!("did you mean {meant}?"),
             None if names.is_empty() => format!("there is no .wasm file in {TOOLS_DIR}/ yet"),
             None => "list the tools to see which there are".into(),

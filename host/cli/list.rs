@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use serde_json::json;
+use toolcell::serve::{ModelApi, definition};
 use toolcell::text::{join, one_line};
 use toolcell::{ListedTool, Permit, Project};
 
@@ -13,6 +14,15 @@ pub struct Args {
     /// Print the list as JSON
     #[arg(long)]
     json: bool,
+    /// Print the tools as definitions for this model API's `tools`
+    #[arg(long, conflicts_with = "json")]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Openai,
+    Anthropic,
 }
 
 impl Args {
@@ -23,7 +33,12 @@ impl Args {
                 &json!({ "tools": listing.tools.iter().map(ListedTool::to_json).collect::<Vec<_>>(), "problems": listing.problems }),
             );
         }
-        show(table(&listing.tools.iter().map(row).collect::<Vec<_>>()))?;
+        let definitions = |api| listing.tools.iter().map(|listed| definition(&listed.tool, api)).collect();
+        match self.format {
+            Some(Format::Openai) => show_json(&definitions(ModelApi::OpenAi)),
+            Some(Format::Anthropic) => show_json(&definitions(ModelApi::Anthropic)),
+            None => show(table(&listing.tools.iter().map(row).collect::<Vec<_>>())),
+        }?;
         for problem in &listing.problems {
             say(format!("{}: {}", one_line(&problem.file, 200), problem.message));
         }

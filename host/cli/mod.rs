@@ -1,8 +1,10 @@
 //! The command line: parse, call the library, print.
 
 mod allow;
+mod author;
 mod call;
 mod changes;
+mod connect;
 mod input;
 mod inspect;
 mod list;
@@ -17,6 +19,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::runtime::Builder;
 use tokio::signal::unix::{SignalKind, signal};
 use toolcell::{CancellationToken, Options, Project};
 
@@ -45,11 +48,19 @@ enum Command {
     Allow(Box<allow::Args>),
     Revoke(allow::RevokeArgs),
     Serve(serve::Args),
+    Connect(connect::Args),
     Log(log::Args),
     Diff(changes::DiffArgs),
     Undo(changes::UndoArgs),
     #[command(subcommand)]
     Secret(secret::Args),
+    New(author::NewArgs),
+    /// Build tools/NAME/ into tools/NAME.wasm. This runs its author's code outside the sandbox
+    Build(author::SourceArgs),
+    /// Build a tool, and run the cases in its tests.json on a scratch workspace
+    Test(author::SourceArgs),
+    /// Build and test again whenever a source file is saved
+    Dev(author::SourceArgs),
 }
 
 /// A mistake in the command line that only shows after parsing it.
@@ -82,9 +93,14 @@ fn run(Cli { project, workspace, command }: Cli) -> Result<()> {
 
     let options = workspace.into_iter().fold(Options::new(project), Options::workspace);
     let project = options.open()?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    // With one client, a second thread would only add hops.
+    let has_many_clients = matches!(&command, Command::Serve(args) if args.http.is_some());
+    let runtime = if has_many_clients { Builder::new_multi_thread() } else { Builder::new_current_thread() }
+        .enable_all()
+        .build()?;
     let outcome = runtime.block_on(command.run(&project));
-    // This waits for a commit under way, though not for good: a read of a terminal never ends.
+    project.wait_for_commits();
+    // A thread that reads a terminal would never end.
     runtime.shutdown_timeout(std::time::Duration::from_millis(200));
     project.flush_history();
     outcome
@@ -99,10 +115,15 @@ impl Command {
             Self::Allow(args) => args.run(project).await,
             Self::Revoke(args) => args.run(project),
             Self::Serve(args) => args.run(project).await,
+            Self::Connect(args) => args.run(project),
             Self::Log(args) => args.run(project),
             Self::Diff(args) => args.run(project),
             Self::Undo(args) => args.run(project),
             Self::Secret(args) => args.run(project),
+            Self::New(args) => args.run(project),
+            Self::Build(args) => args.build(project, false).await,
+            Self::Test(args) => args.build(project, true).await,
+            Self::Dev(args) => args.dev(project).await,
         }
     }
 }

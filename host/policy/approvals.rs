@@ -1,7 +1,7 @@
 //! What this user agreed to, for one project and workspace.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ pub(super) struct Approvals {
     pub tools: BTreeMap<String, Approval>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Approval {
     /// The approval holds for these bytes alone.
     pub digest: Digest,
@@ -28,7 +28,7 @@ pub(super) struct Approval {
 }
 
 /// The tool as it was when approved, to show what differs after its bytes change.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Seen {
     pub description: String,
     pub input_schema: Digest,
@@ -47,13 +47,11 @@ impl Seen {
 
 impl Approval {
     pub fn empty(subject: &Subject<'_>) -> Self {
-        Self {
-            digest: subject.digest,
-            grants: Grants::default(),
-            typed: Grants::default(),
-            declined: Grants::default(),
-            own_source: None,
-            seen: Seen::of(subject),
-        }
+        Self { digest: subject.digest, seen: Seen::of(subject), ..Self::default() }
+    }
+
+    /// Of no bytes yet. Building from `folder` supplies them.
+    pub fn own(folder: &Path) -> Self {
+        Self { own_source: Some(folder.into()), ..Self::default() }
     }
 }

@@ -18,7 +18,7 @@ use crate::base::limits::{Limit, Limits};
 pub struct Policy {
     places: Places,
     settings_path: PathBuf,
-    approvals_path: PathBuf,
+    pub(super) approvals_path: PathBuf,
     secrets_path: PathBuf,
     latest: Mutex<Option<Arc<Snapshot>>>,
 }
@@ -61,11 +61,6 @@ impl Snapshot {
 
     pub(super) fn approval(&self, name: &str) -> Option<&Approval> {
         self.approvals.tools.get(name)
-    }
-
-    /// Tools of one family share a conversation's memory.
-    pub fn family(&self, subject: &Subject<'_>) -> String {
-        subject.name.into()
     }
 
     pub fn secrets(&self) -> &Secrets {
@@ -131,6 +126,7 @@ impl Policy {
                 approval.grants.env.retain(|name, _| asked.env.contains_key(name));
             }
             approval.grants.extend(review.offered.iter().cloned());
+            approval.seen = review.blank.seen.clone();
             approval.own_source = review.own_source.clone().or(approval.own_source);
             // Whoever spells out grants has also decided against the rest of what the tool needs.
             approval.declined = approval.seen.needs.clone();
@@ -176,11 +172,14 @@ impl Policy {
 
     /// The directory that holds the approvals and secrets, which exists once this returns.
     pub fn private_dir(&self) -> Result<&Path> {
-        let dir = self.secrets_path.parent().expect("the path was joined onto a directory");
-        create_private_dir(dir).map(|()| dir)
+        create_private_dir(self.dir()).map(|()| self.dir())
     }
 
-    fn lock(&self) -> Result<File> {
+    pub(super) fn dir(&self) -> &Path {
+        self.secrets_path.parent().expect("the path was joined onto a directory")
+    }
+
+    pub(super) fn lock(&self) -> Result<File> {
         lock(&self.private_dir()?.join("lock"))
     }
 }

@@ -8,6 +8,10 @@ pub const MAX_TABLES: u32 = 8;
 pub const MAX_CORE_INSTANCES: u32 = 128;
 const MAX_TABLE_ELEMENTS: usize = 200_000;
 
+/// Interpreters recurse deeply, and should meet their own limit before this one.
+const GUEST_STACK: usize = 2 << 20;
+const HOST_STACK: usize = 1 << 20;
+
 /// Up to this much of a used memory is zeroed in place, which beats faulting it in again.
 const MEMORY_KEPT_RESIDENT: usize = 32 << 20;
 const TABLE_KEPT_RESIDENT: usize = 64 << 10;
@@ -26,6 +30,8 @@ pub fn build(layout: Layout, slots: u32) -> wasmtime::Result<Engine> {
     let mut config = Config::new();
     config
         .epoch_interruption(true)
+        .max_wasm_stack(GUEST_STACK)
+        .async_stack_size(GUEST_STACK + HOST_STACK)
         .concurrency_support(false)
         .generate_address_map(false)
         .native_unwind_info(false)

@@ -1,6 +1,8 @@
 //! The real files. Every system call here gets one plain name and a directory handle, and follows no
 //! link, so nothing that changes on disk during a call can lead it elsewhere.
 
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -40,6 +42,16 @@ pub struct Info {
     pub owner: (u32, u32),
 }
 
+impl Info {
+    /// A regular file that has not been looked at yet.
+    pub const SOME_FILE: Self = Self {
+        kind: Kind::File,
+        stamp: Stamp { device: 0, inode: 0, size: 0, modified: (0, 0), changed: (0, 0) },
+        mode: 0,
+        owner: (0, 0),
+    };
+}
+
 impl From<cap_std::fs::Metadata> for Info {
     fn from(metadata: cap_std::fs::Metadata) -> Self {
         Self {
@@ -55,8 +67,15 @@ pub struct Disk {
     root: PathBuf,
     /// The directory last entered. Tools tend to work through one directory at a time.
     entered: String,
-    /// A handle for the root and each directory down to `entered`, with the length of its path.
-    chain: Vec<(usize, Dir)>,
+    /// The root, and each directory down to `entered`.
+    chain: Vec<Level>,
+}
+
+struct Level {
+    /// The length of its path.
+    length: usize,
+    dir: Dir,
+    listed_files: HashMap<String, (u64, u64)>,
 }
 
 impl Disk {
@@ -65,23 +84,30 @@ impl Disk {
     }
 
     pub fn dir(&mut self, path: &str) -> io::Result<&Dir> {
+        Ok(&self.level(path)?.dir)
+    }
+
+    fn level(&mut self, path: &str) -> io::Result<&mut Level> {
         if self.chain.is_empty() {
-            self.chain.push((0, Dir::open_ambient_dir(&self.root, cap_std::ambient_authority())?));
+            self.push(0, Dir::open_ambient_dir(&self.root, cap_std::ambient_authority())?);
         }
-        let is_shared = |(length, _): &(usize, Dir)| path::below(path, &self.entered[..*length]).is_some();
-        let shared = self.chain.partition_point(is_shared) - 1;
-        let length = self.chain[shared].0;
-        if length == path.len() {
-            return Ok(&self.chain[shared].1);
+        let mut at = self.chain.partition_point(|level| path::below(path, &self.entered[..level.length]).is_some()) - 1;
+        let shared = self.chain[at].length;
+        if shared < path.len() {
+            self.chain.truncate(at + 1);
+            self.entered.truncate(shared);
         }
-        self.chain.truncate(shared + 1);
-        self.entered.truncate(length);
-        for name in path[length..].split('/').filter(|name| !name.is_empty()) {
-            let inner = self.chain[self.chain.len() - 1].1.open_dir_nofollow(name)?;
+        for name in path[shared..].split('/').filter(|name| !name.is_empty()) {
+            let inner = self.chain[at].dir.open_dir_nofollow(name)?;
             self.entered = path::join(&self.entered, name);
-            self.chain.push((self.entered.len(), inner));
+            self.push(self.entered.len(), inner);
+            at += 1;
         }
-        Ok(&self.chain[self.chain.len() - 1].1)
+        Ok(&mut self.chain[at])
+    }
+
+    fn push(&mut self, length: usize, dir: Dir) {
+        self.chain.push(Level { length, dir, listed_files: HashMap::new() });
     }
 
     /// The directory that holds `path`, and its name there.
@@ -117,19 +143,41 @@ impl Disk {
 
     /// Every entry, or none where `path` is no directory.
     pub fn list(&mut self, path: &str) -> io::Result<Vec<(String, Kind)>> {
-        let Some(entries) = if_reachable(self.dir(path).and_then(Dir::entries))? else {
+        let Some(opened) = if_reachable(self.dir(path).and_then(|dir| dir.open(".")))? else {
             return Ok(Vec::new());
         };
-        let describe =
-            |entry: cap_std::fs::DirEntry| match (entry.file_name().into_string(), Kind::from(entry.file_type()?)) {
-                (Err(name), _) => Ok((name.to_string_lossy().into_owned(), Kind::Other)),
+        let device = opened.metadata()?.dev();
+        let (mut entries, mut files) = (Vec::new(), HashMap::new());
+        for entry in rustix::fs::Dir::new(opened)? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy();
+            let kind = match (&name, entry.file_type()) {
+                _ if name == "." || name == ".." => continue,
+                (Cow::Owned(_), _) => Kind::Other,
+                (_, rustix::fs::FileType::RegularFile) => Kind::File,
+                (_, rustix::fs::FileType::Directory) => Kind::Dir,
                 // Some file systems give no types in a listing.
-                (Ok(name), Kind::Other) => {
-                    Ok((name, entry.metadata().map_or(Kind::Other, |metadata| metadata.file_type().into())))
-                }
-                (Ok(name), kind) => Ok((name, kind)),
+                _ => self.info(&path::join(path, &name))?.map_or(Kind::Other, |info| info.kind),
             };
-        entries.map(|entry| describe(entry?)).collect()
+            if kind == Kind::File {
+                files.insert(name.to_string(), (device, entry.ino()));
+            }
+            entries.push((name.into_owned(), kind));
+        }
+        self.level(path)?.listed_files = files;
+        Ok(entries)
+    }
+
+    /// The device and inode of a regular file, if the last listing of its directory showed one and is
+    /// still at hand. libc asks this of every entry that it lists.
+    pub fn listed_file(&self, path: &str) -> Option<(u64, u64)> {
+        let (dir, name) = path::split(path);
+        let level = self
+            .chain
+            .iter()
+            .rfind(|level| level.length == dir.len())
+            .filter(|level| self.entered[..level.length] == *dir)?;
+        level.listed_files.get(name).copied()
     }
 }
 

@@ -7,11 +7,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::path::{self, RESERVED};
 use crate::base::files::resolve_existing;
-use crate::base::home::{Places, SETTINGS_FILE, TOOLS_DIR};
+use crate::base::home::{Places, SETTINGS_FILE, TOOL_ENTRY_FILES, TOOLS_DIR};
 use crate::policy::CommandRule;
-
-/// A folder in `tools/` that has one of these holds a tool's sources.
-pub const TOOL_ENTRY_FILES: [&str; 6] = ["Cargo.toml", "tool.yml", "tool.ts", "tool.tsx", "tool.js", "tools.js"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Guard {

@@ -52,24 +52,16 @@ fn a_call_under_way_finishes_on_the_old_code() {
     assert_eq!(answers(&client.response(id)["result"]), json!(["old"]));
 }
 
-/// The test holds the compiler's lock on the file, which is as good as a very slow compile.
 #[test]
 fn the_handshake_never_waits_and_a_straggler_follows_the_first_list() {
     let project = Fixture::with_own_cache();
-    project.add("slow", text_component(""));
-    project.run(&["list"]).ok();
-    let cache: Vec<_> =
-        fs::read_dir(project.home().join("cache/compiled")).unwrap().map(|entry| entry.unwrap().path()).collect();
-    let (lock, rest): (Vec<_>, Vec<_>) = cache.iter().partition(|path| path.extension().unwrap() == "lock");
-    rest.iter().for_each(|path| fs::remove_file(path).unwrap());
-    let held = fs::File::open(lock[0]).unwrap();
-    held.lock().unwrap();
+    let held = project.add_stuck("slow");
     project.add("quick", text_component("(core module)"));
 
     let mut client = project.serve();
     assert_eq!(client.names(), ["quick"]);
     let waiting = client.begin("tools/call", json!({ "name": "slow" }));
-    held.unlock().unwrap();
+    drop(held);
     client.message(CHANGED);
     assert_eq!(client.names(), ["quick", "slow"]);
     assert_eq!(text(&client.response(waiting)["result"]), "1");

@@ -136,12 +136,13 @@ pub fn link(interface: &mut LinkerInstance<'_, State>) -> wasmtime::Result<()> {
         })
     }));
     method!("stat", |state, fd| state.on_stage(fd, |stage, open| stage.stat(open).map(descriptor_stat)));
-    method!("metadata-hash", |state, fd| state.on_stage(fd, |stage, open| stage.stat(open).map(metadata_hash)));
+    method!("metadata-hash", |state, fd| state
+        .on_stage(fd, |stage, open| stage.stat(open).map(|stat| metadata_hash(stat.identity))));
     method!("stat-at", |state, fd, lookup: PathFlags, path: String| {
         state.on_stage(fd, |stage, base| stage.stat_at(base, &path, follows(lookup)).map(descriptor_stat))
     });
     method!("metadata-hash-at", |state, fd, lookup: PathFlags, path: String| {
-        state.on_stage(fd, |stage, base| stage.stat_at(base, &path, follows(lookup)).map(metadata_hash))
+        state.on_stage(fd, |stage, base| stage.identity_at(base, &path, follows(lookup)).map(metadata_hash))
     });
     method!("is-same-object", |state, fd, other: Fd| {
         let other = state.handle(&other)?;

@@ -44,9 +44,9 @@ pub fn descriptor_stat(stat: Stat) -> DescriptorStat {
 }
 
 /// libc uses this as the inode number, so it follows the file's identity and nothing else.
-pub fn metadata_hash(stat: Stat) -> MetadataHashValue {
+pub fn metadata_hash(identity: (u64, u64)) -> MetadataHashValue {
     static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
-    let lower = KEY.hash_one(stat.identity);
+    let lower = KEY.hash_one(identity);
     MetadataHashValue { lower, upper: !lower }
 }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 use tokio::sync::mpsc::{Receiver, Sender, channel};
 
 use super::{Server, asking, is_modern, shapes};
-use crate::{Asking, Call, Digest, ErrorKind, Progress, Step};
+use crate::{Asking, Call, ErrorKind, Progress, Step};
 
 /// The `_meta` key under which a caller names its conversation.
 const CONVERSATION_KEY: &str = "toolcell/conversation";
@@ -73,11 +73,24 @@ impl Server {
         if let Some(reporter) = reporter {
             call = call.on_progress(forward_to(reporter));
         }
-        let named =
-            context.meta.get(CONVERSATION_KEY).and_then(Value::as_str).map(|id| Arc::from(Digest::of(id).to_string()));
-        match named.or_else(|| self.conversation.clone()) {
-            Some(conversation) => call.in_conversation(conversation),
-            None => call,
+        // Only with a handshake has rmcp checked that the header names a live session.
+        let session = || {
+            context
+                .extensions
+                .get::<http::request::Parts>()
+                .filter(|_| !is_modern(context))?
+                .headers
+                .get("mcp-session-id")?
+                .to_str()
+                .ok()
+        };
+        match (
+            context.meta.get(CONVERSATION_KEY).and_then(Value::as_str),
+            self.conversation.clone().or_else(|| session().map(Arc::from)),
+        ) {
+            (Some(named), _) => call.in_named_conversation(named),
+            (None, Some(own)) => call.in_conversation(own),
+            (None, None) => call,
         }
     }
 }

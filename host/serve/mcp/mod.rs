@@ -7,6 +7,7 @@ mod tool_list;
 
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
     ServerCapabilities, ServerConfig, SubscriptionFilter,
@@ -14,23 +15,26 @@ use rmcp::model::{
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use crate::{Asking, Project, Result};
 use asking::OpenQuestions;
 use tool_list::ToolList;
 
-/// One client's view of a project. Cloning is cheap, as HTTP does it for each request.
-#[derive(Clone)]
+/// One client's view of a project.
 pub struct Server {
     shared: Arc<Shared>,
     /// The conversation of a call that names none.
     conversation: Option<Arc<str>>,
+    /// Ends with the session.
+    notifier: Mutex<Option<AbortOnDropHandle<()>>>,
 }
 
 struct Shared {
     project: Project,
     tools: ToolList,
     questions: OpenQuestions,
+    calls: TaskTracker,
     /// The most that a client with elicitation is trusted to answer.
     asking: Asking,
     /// Ends the requests that would otherwise last for good.
@@ -42,11 +46,21 @@ impl Server {
         let shared = Shared {
             tools: ToolList::follow(&project)?,
             questions: OpenQuestions::default(),
+            calls: TaskTracker::new(),
             project,
             asking,
             closing,
         };
-        Ok(Self { shared: Arc::new(shared), conversation: None })
+        Ok(Self { shared: Arc::new(shared), conversation: None, notifier: Mutex::default() })
+    }
+
+    /// Cheap, since HTTP makes one for each request without a session.
+    pub fn for_another_client(&self) -> Self {
+        Self { shared: self.shared.clone(), conversation: None, notifier: Mutex::default() }
+    }
+
+    pub fn calls(&self) -> &TaskTracker {
+        &self.shared.calls
     }
 
     /// Makes this server's calls one conversation, unless they name their own.
@@ -85,6 +99,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let _under_way = self.shared.calls.token();
         // The future is large, and rmcp moves it several times.
         Box::pin(self.call(request, context)).await
     }
@@ -95,7 +110,7 @@ impl ServerHandler for Server {
         let forward = async move {
             while changes.changed().await.is_ok() && context.peer.notify_tool_list_changed().await.is_ok() {}
         };
-        tokio::spawn(self.shared.closing.clone().run_until_cancelled_owned(forward));
+        *self.notifier.lock() = Some(AbortOnDropHandle::new(tokio::spawn(forward)));
     }
 
     fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {

@@ -23,7 +23,11 @@ impl Stage {
         self.within(Limit::OpenFiles, self.open.len() as u64 + 1, "the tool had too many files open")?;
         let need = if mode.write || mode.create || mode.truncate { Need::Write } else { Need::See };
         let follow = mode.follow && !(mode.create && mode.exclusive);
-        let Resolved { path, found, must_be_dir } = self.resolve(base, typed, follow, need)?;
+        let Resolved { path, found, must_be_dir } = match self.just_listed(base, typed).filter(|_| need == Need::See) {
+            // Opening it checks again that it is a regular file, and gives the rest of its `Info`.
+            Some((path, _)) => Resolved { path, found: Found::OnDisk(Info::SOME_FILE), must_be_dir: false },
+            None => self.resolve(base, typed, follow, need)?,
+        };
         let open = match found.kind() {
             Some(_) if mode.create && mode.exclusive => return Err(Errno::EXIST.into()),
             Some(Kind::Dir) if need == Need::Write => return Err(Errno::ISDIR.into()),
@@ -118,13 +122,13 @@ impl Stage {
     /// Empty only at the end of the file, or if `length` is zero.
     pub fn read(&mut self, handle: Handle, offset: u64, length: u64) -> FsResult<Vec<u8>> {
         let node = self.overlay.node(self.file(handle, false)?);
-        // The size is the one at opening. A file that has grown since is read on in small steps.
-        let expected = node.size().checked_sub(offset).filter(|left| *left > 0).unwrap_or(512);
-        let length = length.min(MAX_READ_BYTES).min(expected) as usize;
+        // A file ends where it did when it was opened, which saves a system call for each.
+        let length = length.min(MAX_READ_BYTES).min(node.size().saturating_sub(offset)) as usize;
+        if length == 0 {
+            return Ok(Vec::new());
+        }
         match (&node.bytes, &node.file) {
-            (Some(bytes), _) => {
-                Ok(bytes.get(offset as usize..).map_or(&[][..], |rest| &rest[..length.min(rest.len())]).to_vec())
-            }
+            (Some(bytes), _) => Ok(bytes[offset as usize..][..length].to_vec()),
             (None, Some(file)) => {
                 let mut buffer = Vec::with_capacity(length);
                 rustix::io::pread(file, rustix::buffer::spare_capacity(&mut buffer), offset)?;
@@ -218,6 +222,14 @@ impl Stage {
     pub fn stat_at(&mut self, base: Handle, typed: &str, follow: bool) -> FsResult<Stat> {
         let found = self.resolve(base, typed, follow, Need::See)?.found;
         self.describe(found)
+    }
+
+    /// As in [`Stat`], and quicker to tell for a file that was just listed.
+    pub fn identity_at(&mut self, base: Handle, typed: &str, follow: bool) -> FsResult<(u64, u64)> {
+        match self.just_listed(base, typed) {
+            Some((_, identity)) => Ok(identity),
+            None => self.stat_at(base, typed, follow).map(|stat| stat.identity),
+        }
     }
 
     fn describe(&mut self, found: Found) -> FsResult<Stat> {

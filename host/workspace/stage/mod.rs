@@ -95,6 +95,7 @@ pub struct Stage {
     witness: Witness,
     open: HashMap<Handle, Open>,
     handles_made: u64,
+    holds_own_host_path: Option<bool>,
     read: PathsRead,
 }
 
@@ -106,6 +107,7 @@ impl Stage {
             overlay: Overlay::default(),
             open: HashMap::new(),
             handles_made: 0,
+            holds_own_host_path: None,
             read: PathsRead::default(),
             rules,
             ledger,

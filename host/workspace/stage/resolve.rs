@@ -136,6 +136,19 @@ impl Stage {
         Ok(Resolved { found: self.find(&current)?, path: current, must_be_dir })
     }
 
+    /// A shortcut for a tool that only reads: the path and identity of a readable regular file that
+    /// `typed` names plainly, in a directory that was just listed.
+    pub(super) fn just_listed(&mut self, base: Handle, typed: &str) -> Option<(String, (u64, u64))> {
+        if !self.rules.permit.grants.write.is_empty() {
+            return None;
+        }
+        let relative = if base == Handle::ROOT { self.without_root_prefix(typed).ok()? } else { typed };
+        // A listed directory's path has no link, `.` or `..` in it, so no other path can equal it.
+        let path = path::join(self.dir_path(base).ok()?, relative);
+        let identity = self.disk.listed_file(&path).filter(|_| !path.starts_with('/') && !path::is_scratch(&path))?;
+        self.allowed(&path, Need::Read).ok().map(|_| (path, identity))
+    }
+
     fn allowed(&self, path: &str, need: Need) -> Result<Reach, Stop> {
         self.rules.check(path, need).map_err(|denial| Stop::Refused(path.into(), denial))
     }
@@ -151,7 +164,12 @@ impl Stage {
             return Ok(relative);
         };
         let host = host.to_owned();
-        if self.find(&host)?.kind().is_some() {
+        // The overlay aside, this is looked up once, or each path would lead the disk's cursor away.
+        let on_disk = match self.holds_own_host_path {
+            Some(known) => known,
+            None => *self.holds_own_host_path.insert(self.disk.info(&host)?.is_some()),
+        };
+        if self.overlay.get(&host).map_or(on_disk, |entry| entry != Entry::Removed) {
             return Err(Stop::Refused(typed.into(), Denial::Ambiguous));
         }
         Ok(rest.trim_start_matches('/'))

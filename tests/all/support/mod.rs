@@ -1,5 +1,6 @@
 //! A scratch project, and the real binary run in it.
 
+pub mod http;
 pub mod mcp;
 pub mod web;
 
@@ -90,6 +91,19 @@ impl Fixture {
 
     pub fn add(&self, name: &str, wasm: impl AsRef<[u8]>) {
         self.write(&format!("tools/{name}.wasm"), wasm);
+    }
+
+    /// Adds the first tool of a project with its own cache, and holds the compiler's lock on it.
+    /// Until the lock is dropped, that is as good as a very slow compile.
+    pub fn add_stuck(&self, name: &str) -> fs::File {
+        self.add(name, text_component(""));
+        self.run(&["list"]).ok();
+        let cache = fs::read_dir(self.home().join("cache/compiled")).unwrap().map(|entry| entry.unwrap().path());
+        let (lock, rest): (Vec<_>, Vec<_>) = cache.partition(|path| path.extension().unwrap() == "lock");
+        rest.iter().for_each(|path| fs::remove_file(path).unwrap());
+        let held = fs::File::open(&lock[0]).unwrap();
+        held.lock().unwrap();
+        held
     }
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {

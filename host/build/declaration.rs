@@ -1,0 +1,152 @@
+//! `tool.yml`: a tool's description, schemas and manifest, apart from its code.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::Language;
+use crate::base::error::{Error, Result};
+use crate::base::files::read_text;
+use crate::base::manifest::AssociatedCommand;
+use crate::base::text::without_bom;
+
+const MAX_BYTES: u64 = 4 << 20;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    name: Option<String>,
+    description: Option<String>,
+    runtime: Option<Runtime>,
+    handler: Option<String>,
+    /// Each schema is a file's path, or stands inline.
+    input_schema: Option<Value>,
+    output_schema: Option<Value>,
+    config_schema: Option<Value>,
+    title: Option<String>,
+    needs: Option<Needs>,
+    category: Option<String>,
+    subcategory: Option<String>,
+    associated_commands: Option<Vec<AssociatedCommand>>,
+    dangerous: Option<bool>,
+    prerequisites: Option<Vec<String>>,
+    rerun: Option<bool>,
+    rerun_with_different_parameters: Option<bool>,
+    timeout_seconds: Option<f64>,
+    retries: Option<u64>,
+    card: Option<String>,
+}
+
+/// Unlike in a compiled manifest, a slip is an error here.
+#[derive(Default, Deserialize, serde::Serialize)]
+#[serde(default, deny_unknown_fields)]
+struct Needs {
+    read: Vec<String>,
+    write: Vec<String>,
+    net: Vec<String>,
+    secrets: Vec<String>,
+    run: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Runtime {
+    TypeScript,
+    Python,
+}
+
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub name: Option<String>,
+    pub language: Language,
+    pub handler_file: PathBuf,
+    pub function: String,
+    /// `description`, `inputSchema` and `manifest`, as the builders take them.
+    pub declared: Value,
+}
+
+impl Declaration {
+    pub fn read(path: &Path) -> Result<Self> {
+        let written: Written = parse(path)?;
+        let folder = path.parent().unwrap_or(path);
+        let fault = |message: &str| Error::invalid(format!("{}: {message}", shown(path).display()));
+        let handler = written
+            .handler
+            .ok_or_else(|| fault("it needs `handler: FILE:FUNCTION`; a tool that runs elsewhere cannot be built"))?;
+        let (file, function) =
+            handler.rsplit_once(':').ok_or_else(|| fault("`handler` is FILE:FUNCTION, such as handler.py:main"))?;
+        if !folder.join(file).is_file() {
+            return Err(fault(&format!("the handler's file {file:?} does not exist")));
+        }
+        let language = match written.runtime {
+            Some(Runtime::Python) => Language::Python,
+            None if file.ends_with(".py") => Language::Python,
+            _ => Language::TypeScript,
+        };
+        let schema = |schema: Option<Value>| match schema {
+            Some(Value::String(file)) => parse(&folder.join(file)).map(Some),
+            inline => Ok(inline),
+        };
+        let manifest = without_nulls(json!({
+            "title": written.title,
+            "outputSchema": schema(written.output_schema)?,
+            "configSchema": schema(written.config_schema)?,
+            "needs": written.needs,
+            "category": written.category,
+            "subcategory": written.subcategory,
+            "associatedCommands": written.associated_commands,
+            "dangerous": written.dangerous,
+            "prerequisites": written.prerequisites,
+            "rerun": written.rerun,
+            "rerunWithDifferentParameters": written.rerun_with_different_parameters,
+            "timeoutSeconds": written.timeout_seconds,
+            "retries": written.retries,
+            "card": written.card.map(|file| text(&folder.join(file))).transpose()?,
+        }));
+        let declared = json!({
+            "description": written.description.ok_or_else(|| fault("it needs a `description`, which tells the model what the tool does"))?,
+            "inputSchema": schema(written.input_schema)?.ok_or_else(|| fault("it needs an `input_schema`: a file's path, or the schema itself"))?,
+            "manifest": manifest,
+        });
+        Ok(Self { name: written.name, language, handler_file: folder.join(file), function: function.into(), declared })
+    }
+}
+
+fn without_nulls(mut object: Value) -> Value {
+    object.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    object
+}
+
+/// A path as the author would type it.
+pub fn shown(path: &Path) -> &Path {
+    std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path)
+}
+
+fn text(path: &Path) -> Result<String> {
+    let text = read_text(path, MAX_BYTES)?
+        .ok_or_else(|| Error::invalid(format!("{} does not exist", shown(path).display())))?;
+    Ok(without_bom(&text).into())
+}
+
+/// Reads a JSON or YAML file, by its extension.
+pub fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let text = text(path)?;
+    let (line, message) = if path.extension().is_some_and(|extension| extension == "json") {
+        match serde_json::from_str(&text) {
+            Ok(value) => return Ok(value),
+            Err(error) => (error.line() as u64, error.to_string()),
+        }
+    } else {
+        // `on` and `no` are words in a schema, as in YAML 1.2.
+        match serde_saphyr::from_str_with_options(
+            &text,
+            serde_saphyr::options! { strict_booleans: true, with_snippet: false },
+        ) {
+            Ok(value) => return Ok(value),
+            Err(error) => (error.location().map_or(1, |location| location.line()), error.to_string()),
+        }
+    };
+    Err(Error::invalid(format!("{}:{line}: {message}", shown(path).display())))
+}

@@ -1,0 +1,52 @@
+//! Each language's toolchain.
+
+mod rust;
+mod scripts;
+
+use std::io;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use serde::Deserialize;
+
+pub use rust::{SDK_FOLDER, vendor_sdk};
+
+use super::{Language, Source};
+use crate::base::error::{Error, Result};
+use crate::base::home::Places;
+
+pub struct Dirs {
+    /// Kept from one build of a source to the next.
+    pub work: PathBuf,
+    /// Empty. Each tool goes here as `NAME.wasm`.
+    pub out: PathBuf,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Product {
+    pub tools: Vec<String>,
+    pub inputs: Vec<PathBuf>,
+    pub notes: Vec<String>,
+}
+
+pub fn build(places: &Places, source: &Source, dirs: &Dirs) -> Result<Product> {
+    match source.language {
+        Language::Rust => rust::build(places, source, dirs),
+        Language::TypeScript => scripts::build(&scripts::TYPESCRIPT, places, source, dirs),
+        Language::Python => scripts::build(&scripts::PYTHON, places, source, dirs),
+    }
+}
+
+/// Runs a toolchain's program with its errors on our standard error, and returns its standard output.
+fn run(command: &mut Command, task: &str, requirement: &str) -> Result<String> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    match command.stdin(Stdio::null()).stderr(Stdio::inherit()).output() {
+        Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into()),
+        Ok(_) => Err(Error::invalid(format!("{task} failed, as shown above"))),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            Err(Error::invalid(format!("{task} needs `{program}`, which is not on the PATH; install {requirement}")))
+        }
+        Err(error) => Err(Error::invalid(format!("cannot start {program}: {error}"))),
+    }
+}

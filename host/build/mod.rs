@@ -1,0 +1,54 @@
+//! From an author's sources to `tools/NAME.wasm`.
+//!
+//! Building runs the author's code and toolchain outside the sandbox, so nothing but the commands
+//! `build`, `test` and `dev` may lead here.
+
+mod cases;
+mod declaration;
+mod embedded;
+mod fingerprint;
+mod install;
+mod languages;
+mod scaffold;
+mod source;
+mod watch;
+
+pub use cases::{CaseResult, test};
+pub use scaffold::{Start, create, examples};
+pub use source::{Language, Source};
+pub use watch::Saves;
+
+use crate::base::threads::off_thread;
+use crate::{Project, Result};
+
+/// What one source came to.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Built {
+    /// Each is now `tools/NAME.wasm`, and compiled.
+    pub tools: Vec<String>,
+    /// Nothing that it is made from had changed.
+    pub was_current: bool,
+    /// For the author, such as the variables that the tool reads.
+    pub notes: Vec<String>,
+}
+
+/// Builds one source. The toolchains' own progress and errors go to standard error.
+pub async fn build(project: &Project, source: &Source) -> Result<Built> {
+    let work = fingerprint::Work::open(project.places(), source)?;
+    if let Some(tools) = work.current_tools(source)? {
+        return Ok(Built { tools, was_current: true, notes: Vec::new() });
+    }
+    // A source usually gives the tool of its own name, and then a refusal need not wait for a build.
+    if source.language == Language::Rust || source.declaration.is_some() {
+        install::require_own(project.places(), source, &source.name)?;
+    }
+    let (places, own_source) = (project.places().clone(), source.clone());
+    let (work, made) = off_thread(move || {
+        work.run(&own_source, |dirs| languages::build(&places, &own_source, dirs)).map(|made| (work, made))
+    })
+    .await?;
+    let has_changed = install::install(project, source, &made.product.tools, &work.out()).await?;
+    work.remember(&made)?;
+    Ok(Built { tools: made.product.tools, was_current: !has_changed, notes: made.product.notes })
+}

@@ -1,0 +1,123 @@
+//! Finding tools' sources, and telling what they are written in.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::declaration::Declaration;
+use crate::base::error::{During, Error, Result};
+use crate::base::files::{if_present, read_text};
+use crate::base::home::{Places, TOOL_ENTRY_FILES, TOOLS_DIR};
+use crate::catalog::check_name;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Language {
+    Rust,
+    /// JavaScript too.
+    TypeScript,
+    Python,
+}
+
+impl Language {
+    pub(super) const ALL: [Self; 3] = [Self::Rust, Self::TypeScript, Self::Python];
+
+    /// The name of its folder in `sdk/` and among the examples.
+    pub(super) fn folder(self) -> &'static str {
+        match self {
+            Self::Rust => "rust",
+            Self::TypeScript => "typescript",
+            Self::Python => "python",
+        }
+    }
+}
+
+/// What one or more tools are built from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Source {
+    pub name: String,
+    /// Canonical.
+    pub folder: PathBuf,
+    pub language: Language,
+    /// The file that has the tool's code, or its `Cargo.toml`.
+    pub(super) entry: PathBuf,
+    pub(super) declaration: Option<Declaration>,
+}
+
+impl Source {
+    /// The folders in `tools/` that hold a tool's sources.
+    pub fn all(places: &Places) -> Result<Vec<PathBuf>> {
+        let entries = if_present(fs::read_dir(places.tools())).during("read", places.tools())?;
+        let visible = entries
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+        let mut folders: Vec<PathBuf> =
+            visible.map(|entry| entry.path()).filter(|folder| entry_in(folder).is_some()).collect();
+        folders.sort();
+        Ok(folders)
+    }
+
+    /// Where `word` points: to a folder in `tools/`, to the source that built such a tool, or to a path.
+    pub fn locate(project: &crate::Project, word: &str) -> Result<PathBuf> {
+        let by_name = check_name(word).ok().and_then(|()| project.source_of(word).ok());
+        by_name.or_else(|| Path::new(word).exists().then(|| word.into())).ok_or_else(|| {
+            Error::invalid(format!(
+                "there is no folder {TOOLS_DIR}/{word}, and no such path; `toolcell new NAME --lang ts` starts a tool"
+            ))
+        })
+    }
+
+    /// `path` is a folder with an entry file, or any file to take as the entry.
+    pub fn open(path: &Path) -> Result<Self> {
+        let path = std::path::absolute(path).during("open", path)?;
+        let path = if path.file_name().is_some() { path } else { path.canonicalize().during("open", &path)? };
+        let entry = if path.is_dir() { entry_in(&path) } else { Some(path.clone()) }.ok_or_else(|| {
+            let entries = TOOL_ENTRY_FILES.join(", ");
+            Error::invalid(format!(
+                "{} holds no tool: it needs one of {entries}, and a Cargo.toml must build a cdylib",
+                path.display()
+            ))
+        })?;
+        let (folder, file) = (entry.parent().unwrap_or(&path), entry.file_name().unwrap_or_default().to_string_lossy());
+        let name = if TOOL_ENTRY_FILES.contains(&&*file) { folder.file_name() } else { entry.file_stem() };
+        let folder = folder.canonicalize().during("open", folder)?;
+        let mut source = Self {
+            name: name.unwrap_or_default().to_string_lossy().into(),
+            entry: folder.join(&*file),
+            folder,
+            language: Language::TypeScript,
+            declaration: None,
+        };
+        match file.rsplit('.').next() {
+            Some("toml") => source.language = Language::Rust,
+            Some("ts" | "tsx" | "mts" | "js" | "jsx" | "mjs" | "cjs") => {}
+            Some("yml" | "yaml") => {
+                let declaration = Declaration::read(&source.entry)?;
+                (source.language, source.entry) = (declaration.language, declaration.handler_file.clone());
+                source.name = declaration.name.clone().unwrap_or(source.name);
+                source.declaration = Some(declaration);
+            }
+            _ => {
+                return Err(Error::invalid(format!(
+                    "{file} is no entry file; a Python tool is built from its tool.yml"
+                )));
+            }
+        }
+        check_name(&source.name)
+            .map_err(|rule| Error::invalid(format!("{:?} cannot be a tool's name: {rule}", source.name)))?;
+        Ok(source)
+    }
+}
+
+fn entry_in(folder: &Path) -> Option<PathBuf> {
+    // Many projects keep ordinary crates in `tools/`.
+    let is_component = |manifest: &Path| {
+        let text = read_text(manifest, 1 << 20).ok().flatten().unwrap_or_default();
+        text.contains("cdylib") && (text.contains("toolcell-sdk") || text.contains("wit-bindgen"))
+    };
+    TOOL_ENTRY_FILES
+        .iter()
+        .map(|file| folder.join(file))
+        .find(|entry| entry.is_file() && (!entry.ends_with("Cargo.toml") || is_component(entry)))
+}

@@ -1,0 +1,87 @@
+//! Which source each tool was built from on this machine. Unlike a tool's own claims, this is trusted.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::approvals::{Approval, Approvals};
+use super::{Policy, Subject};
+use crate::base::digest::Digest;
+use crate::base::error::{During, Result};
+use crate::base::files::{load_json, save_json};
+
+#[derive(Default, Serialize, Deserialize)]
+struct Builds {
+    tools: BTreeMap<String, Build>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Build {
+    entry: PathBuf,
+    folder: PathBuf,
+    digest: Digest,
+}
+
+impl Policy {
+    fn builds(&self) -> Result<Builds> {
+        load_json(&self.dir().join("builds.json"))
+    }
+
+    pub fn source_folder(&self, tool: &str) -> Result<Option<PathBuf>> {
+        Ok(self.builds()?.tools.remove(tool).map(|build| build.folder))
+    }
+
+    /// Tools share a conversation's memory if this is the same for them: if one source built them.
+    pub fn family(&self, subject: &Subject<'_>) -> String {
+        let build = self
+            .builds()
+            .ok()
+            .and_then(|mut builds| builds.tools.remove(subject.name))
+            .filter(|build| build.digest == subject.digest);
+        build.map_or_else(|| subject.name.into(), |build| build.entry.display().to_string())
+    }
+
+    /// Notes what a source has just built, and carries over the approvals of the person's own tools.
+    /// Returns the tools that it built before and no longer does.
+    pub fn record_build(&self, entry: &Path, folder: &Path, tools: &[(&str, Digest)]) -> Result<Vec<String>> {
+        let _lock = self.lock()?;
+        let mut builds = self.builds()?;
+        let mut gone: Vec<String> =
+            builds.tools.extract_if(.., |_, build| build.entry == entry).map(|(tool, _)| tool).collect();
+        gone.retain(|old| tools.iter().all(|(tool, _)| tool != old));
+        builds.tools.extend(tools.iter().map(|(tool, digest)| {
+            ((*tool).into(), Build { entry: entry.into(), folder: folder.into(), digest: *digest })
+        }));
+        save_json(&self.dir().join("builds.json"), &builds)?;
+
+        // There is a file of approvals for each workspace that the project was used on.
+        let files = fs::read_dir(self.dir()).during("read", self.dir())?.flatten();
+        for path in
+            files.filter(|file| file.file_name().to_string_lossy().starts_with("approvals-")).map(|file| file.path())
+        {
+            let mut approvals: Approvals = load_json(&path)?;
+            let is_own = |approval: &Approval| approval.own_source.as_deref() == Some(folder);
+            if !approvals.tools.values().any(is_own) {
+                continue;
+            }
+            for (tool, digest) in tools {
+                let approval = approvals.tools.entry((*tool).into()).or_insert_with(|| Approval::own(folder));
+                if is_own(approval) {
+                    approval.digest = *digest;
+                }
+            }
+            save_json(&path, &approvals)?;
+        }
+        Ok(gone)
+    }
+
+    /// Marks a tool that is yet to be built as the person's own, with nothing granted.
+    pub fn mark_own(&self, tool: &str, folder: &Path) -> Result<()> {
+        let _lock = self.lock()?;
+        let mut approvals: Approvals = load_json(&self.approvals_path)?;
+        approvals.tools.insert(tool.into(), Approval::own(folder));
+        save_json(&self.approvals_path, &approvals)
+    }
+}

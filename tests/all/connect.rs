@@ -1,0 +1,88 @@
+//! Getting the tools to an agent: client configs, and definitions for agents without MCP.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+#[test]
+fn each_clients_config_starts_a_server_that_finds_the_same_approvals() {
+    let mut project = Fixture::new(&["read_file"]);
+    project.allow("read_file", &["--read", "."]);
+    project.write("a", "open");
+    project.env.push(("XDG_CONFIG_HOME", project.outside.path().display().to_string()));
+    for (client, file, list) in [
+        ("claude-code", ".mcp.json", "mcpServers"),
+        ("claude-desktop", "../Claude/claude_desktop_config.json", "mcpServers"),
+        ("cursor", ".cursor/mcp.json", "mcpServers"),
+        ("vscode", ".vscode/mcp.json", "servers"),
+        ("gemini", ".gemini/settings.json", "mcpServers"),
+        ("codex", ".codex/config.toml", "mcp_servers"),
+    ] {
+        let printed = project.run(&["connect", client, "--print"]).ok().stdout;
+        assert_eq!(project.read(file), None);
+        project.run(&["connect", client]).ok();
+        assert_eq!(project.read(file).unwrap().trim(), printed.trim());
+
+        let config: Value = if client == "codex" {
+            toml_edit::de::from_str(&printed).unwrap()
+        } else {
+            serde_json::from_str(&printed).unwrap()
+        };
+        let server = &config[list]["toolcell"];
+        let mut command = project.program(server["command"].as_str().unwrap());
+        command.current_dir("/").env_clear().env("TOOLCELL_HOME", server["env"]["TOOLCELL_HOME"].as_str().unwrap());
+        command.args(server["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()));
+        let meta = json!({ "io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {} });
+        let request = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "read_file", "arguments": { "path": "a" }, "_meta": meta } });
+        assert_eq!(mcp::text(&finish(&mut command, format!("{request}\n")).ok().json()["result"]), "open", "{client}");
+    }
+}
+
+#[test]
+fn everything_else_in_a_config_is_kept_and_a_broken_one_is_left_alone() {
+    let project = Fixture::new(&[]);
+    let json = "\u{feff}{\r\n  // mine\r\n  \"servers\": {\r\n    \"other\": { \"command\": \"x\" }, /* too */\r\n    \"toolcell\": { \"command\": \"old\", \"env\": { \"A\": \"é\" } },\r\n  },\r\n}\r\n";
+    let toml = "# mine\nmodel = \"x\" # too\n\n[mcp_servers.other]\ncommand = \"x\"\n";
+    for (client, file, original, kept) in [
+        ("vscode", ".vscode/mcp.json", json, ["// mine\r\n", "/* too */", "\"other\"", "\"A\": \"é\""]),
+        ("codex", ".codex/config.toml", toml, ["# mine", "# too", "other]", "model"]),
+    ] {
+        project.write(file, original);
+        project.run(&["connect", client]).ok();
+        let edited = project.read(file).unwrap();
+        assert!(
+            kept.iter().all(|part| edited.contains(part)) && edited.contains(BINARY) && !edited.contains("\"old\""),
+            "{edited}"
+        );
+        project.run(&["connect", client]).ok();
+        assert_eq!(project.read(file).unwrap(), edited);
+
+        project.write(file, "[1, ");
+        project.run(&["connect", client]).fails(1, "is left as it is");
+        assert_eq!(project.read(file).unwrap(), "[1, ");
+    }
+    project.link(".cursor", "..");
+    project.run(&["connect", "cursor"]).fails(1, "leads out of the project");
+}
+
+#[test]
+fn clients_get_a_portable_schema_while_validation_keeps_the_original() {
+    let project = Fixture::new(&[]);
+    let schema = json!({ "type": "object", "properties": { "tags": { "$ref": "#/$defs/tags" }, "any": true }, "not": { "required": ["banned"] }, "$defs": { "tags": { "type": "array" } } });
+    project.add("probe", probe(json!({ "schema": schema, "description": "a\u{200b}\u{e0041}b" })));
+    let portable = json!({ "type": "object", "properties": { "tags": { "type": "array", "items": {} }, "any": {} } });
+    let mut client = project.serve();
+    assert_eq!(client.tools()[0]["inputSchema"], portable);
+    assert_eq!(
+        project.run(&["list", "--format", "anthropic"]).ok().json(),
+        json!([{ "name": "probe", "description": "ab", "input_schema": portable }])
+    );
+    assert_eq!(
+        project.run(&["list", "--format", "openai"]).ok().json(),
+        json!([{ "type": "function", "function": { "name": "probe", "description": "ab", "parameters": portable } }])
+    );
+    assert!(project.run(&["inspect", "probe"]).ok().stdout.contains("references were inlined"));
+
+    mcp::answers(&client.call("probe", json!({ "tags": "[1]" })));
+    mcp::assert_error(&client.call("probe", json!({ "banned": 1 })), "invalid_input", "banned");
+}
