@@ -1,22 +1,7 @@
 //! A host for AI-agent tools. A tool is a WASI component in a project's `tools/` folder. Each call
 //! runs in a fresh sandbox, sees only what a person allowed, and changes files completely or not at all.
 //!
-//! ```no_run
-//! use serde_json::json;
-//! use toolcell::{Call, Project};
-//!
-//! #[tokio::main]
-//! async fn main() -> Result<(), Box<dyn std::error::Error>> {
-//!     toolcell::serve_as_compiler();
-//!     let project = Project::open(".")?;
-//!     for listed in project.list().await.tools {
-//!         println!("{}: {}", listed.tool.name, listed.tool.definition.description);
-//!     }
-//!     let outcome = project.call(Call::new("greet", json!({ "name": "world" }))).await;
-//!     println!("{}", outcome.result?);
-//!     Ok(())
-//! }
-//! ```
+#![doc = include_str!("../docs/embedding.md")]
 
 mod base;
 pub mod build;

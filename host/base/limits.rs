@@ -46,8 +46,10 @@ const fn spec(limit: Limit, key: &'static str, default: u64, (min, max): (u64, u
     Spec { limit, key, default, min, max, unit }
 }
 
+const COUNT: usize = 13;
+
 /// In the order of [`Limit`], which indexes it.
-const SPECS: [Spec; 13] = [
+const SPECS: [Spec; COUNT] = [
     spec(Limit::TimeoutSeconds, "timeout_seconds", 30, (1, 86_400), 0),
     spec(Limit::MemoryMib, "memory_mib", 256, (1, 4096), 20),
     spec(Limit::InputKib, "input_kib", 4096, (1, 65_536), 10),
@@ -106,7 +108,7 @@ serialize_as_text!(Limit);
 
 /// A value for every limit.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Limits([u64; SPECS.len()]);
+pub struct Limits([u64; COUNT]);
 
 impl Default for Limits {
     fn default() -> Self {

@@ -18,7 +18,9 @@ const MAX_CONVERSATIONS: usize = 10_000;
 const MAX_INPUTS_REMEMBERED: usize = 10_000;
 
 #[derive(Default)]
-pub(super) struct Conversations(Mutex<HashMap<Arc<str>, (Instant, Arc<Conversation>)>>);
+pub(super) struct Conversations(Mutex<HashMap<Arc<str>, LastUsed>>);
+
+type LastUsed = (Instant, Arc<Conversation>);
 
 #[derive(Default)]
 pub(super) struct Conversation(Mutex<Past>);

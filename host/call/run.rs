@@ -135,7 +135,7 @@ impl Run {
             if turn.waited || retries_made > 0 {
                 terms = self.terms_after_waiting(&terms)?;
             }
-            let error = match self.attempt(&terms, input, &stop, &turn).await {
+            let error = match Box::pin(self.attempt(&terms, input, &stop, &turn)).await {
                 Err(error) => error,
                 produced => return produced,
             };

@@ -4,7 +4,7 @@ use std::env;
 use std::io::{self, IsTerminal};
 
 use anyhow::{Context, Result, bail};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 use toolcell::Project;
 use toolcell::serve::{self, HttpOptions, Token};
 
@@ -44,7 +44,7 @@ impl Args {
         };
         let mut options = HttpOptions::new(token()?);
         options.hosts = self.allow_host;
-        let listener = TcpListener::bind(&address).await.with_context(|| format!("cannot listen on {address}"))?;
+        let listener = listen(&address).await.with_context(|| format!("cannot listen on {address}"))?;
         let bound = listener.local_addr()?;
         say(format!("Serving MCP at http://{bound}/mcp"));
         if !bound.ip().is_loopback() {
@@ -54,6 +54,15 @@ impl Args {
         }
         Ok(serve::http(project.clone(), listener, options, stop).await?)
     }
+}
+
+async fn listen(address: &str) -> io::Result<TcpListener> {
+    let address = tokio::net::lookup_host(address).await?.next().ok_or(io::ErrorKind::AddrNotAvailable)?;
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    // With the usual 128, some of a crowd that connects at once would wait a second to try again.
+    socket.listen(4096)
 }
 
 fn token() -> Result<Token> {

@@ -4,11 +4,14 @@
 //! has run only its start functions, with nothing granted.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use parking_lot::Mutex;
+use tokio::runtime::{Handle, RuntimeFlavor};
 
 use super::Program;
 use super::instance::Instance;
@@ -16,10 +19,15 @@ use crate::base::limits::{Limit, Limits};
 
 const MAX_SPARES: usize = 16;
 const MAX_RETIRED: usize = 8;
-/// One failure may only mean that the machine was busy.
-const MAX_FAILED_SPARES: u8 = 3;
 /// The pool slots that this module may hold.
 pub const MAX_HELD: usize = MAX_SPARES + MAX_RETIRED;
+/// One failure may only mean that the machine was busy.
+const MAX_FAILED_SPARES: u8 = 3;
+
+/// A call that ends this soon after the last tidying has probably had to wait for it.
+const BACK_TO_BACK: Duration = Duration::from_micros(400);
+/// Enough to bridge the time that the janitor takes to wake.
+const SPARES_BACK_TO_BACK: usize = 6;
 
 #[derive(Default)]
 pub struct Spares {
@@ -27,6 +35,15 @@ pub struct Spares {
     unused: Mutex<VecDeque<Box<Instance>>>,
     /// One for each used instance that waits to be dropped and replaced.
     retired: Arc<()>,
+    last_tidied: Mutex<Option<Instant>>,
+    /// A thread that tidies while the caller's only thread serves the next call, if there is a core for it.
+    janitor: OnceLock<Option<Sender<(Retired, Handle)>>>,
+}
+
+struct Retired {
+    used: Box<Instance>,
+    limits: Limits,
+    _place: Arc<()>,
 }
 
 impl Spares {
@@ -37,28 +54,58 @@ impl Spares {
     }
 
     pub fn retire(self: &Arc<Self>, used: Box<Instance>, limits: Limits) {
-        let place = self.retired.clone();
-        if Arc::strong_count(&place) > MAX_RETIRED + 1 {
+        let retired = Retired { used, limits, _place: self.retired.clone() };
+        if Arc::strong_count(&self.retired) > MAX_RETIRED + 1 {
             return;
         }
-        let spares = self.clone();
-        tokio::spawn(async move {
-            // This resumes once the thread has nothing else to run, so after the reply has left.
+        let (spares, runtime) = (self.clone(), Handle::current());
+        let is_hurried =
+            self.last_tidied.lock().replace(Instant::now()).is_some_and(|last| last.elapsed() < BACK_TO_BACK);
+        if is_hurried
+            && runtime.runtime_flavor() == RuntimeFlavor::CurrentThread
+            && let Some(janitor) = self.janitor()
+        {
+            return drop(janitor.send((retired, runtime)));
+        }
+        runtime.spawn(async move {
+            // This resumes once the thread has nothing else to run, so after the reply has left. The
+            // spare is then in this core's cache.
             tokio::task::yield_now().await;
-            let program = used.program.clone();
-            drop(used);
-            spares.replenish(&program, &limits);
-            drop(place);
+            spares.tidy(retired, 1);
+            *spares.last_tidied.lock() = Some(Instant::now());
         });
     }
 
-    fn replenish(&self, program: &Arc<Program>, limits: &Limits) {
+    fn janitor(self: &Arc<Self>) -> Option<&Sender<(Retired, Handle)>> {
+        let start = || {
+            std::thread::available_parallelism().ok().filter(|cores| cores.get() > 1)?;
+            let (spares, (sender, work)) = (self.clone(), channel::<(Retired, Handle)>());
+            let janitor = move || {
+                for (retired, runtime) in work {
+                    let _context = runtime.enter();
+                    spares.tidy(retired, SPARES_BACK_TO_BACK);
+                }
+            };
+            std::thread::Builder::new().name("toolcell-janitor".into()).spawn(janitor).ok().map(|_| sender)
+        };
+        self.janitor.get_or_init(start).as_ref()
+    }
+
+    fn tidy(&self, Retired { used, limits, _place }: Retired, calls_ahead: usize) {
+        let program = used.program.clone();
+        drop(used);
         // A tool that renders uses two instances for each call.
-        let wanted = 1 + usize::from(program.render.is_some());
-        let held = self.unused.lock().iter().filter(|spare| Arc::ptr_eq(&spare.program, program)).count();
-        if held >= wanted || program.failed_spares.load(Relaxed) >= MAX_FAILED_SPARES {
-            return;
+        let wanted = calls_ahead + usize::from(program.render.is_some());
+        // Making two for one lets the stock grow.
+        for _ in 0..calls_ahead.min(2) {
+            let held = self.unused.lock().iter().filter(|spare| Arc::ptr_eq(&spare.program, &program)).count();
+            if held < wanted && program.failed_spares.load(Relaxed) < MAX_FAILED_SPARES {
+                self.make(&program, &limits);
+            }
         }
+    }
+
+    fn make(&self, program: &Arc<Program>, limits: &Limits) {
         let _ticking = program.sandbox.clock.keep_ticking();
         let mut spare = Instance::new(program, limits);
         // Start functions that sleep or compute for long would pause here, and are given up on.

@@ -25,6 +25,10 @@ fn fixtures() -> Fixture {
     let rendering = |blocks| json!({ "manifest": { "render": true }, "blocks": blocks });
     let progress =
         json!([["progress", 0, 100], ["sleep", 50], ["progress", 50, 100], ["sleep", 50], ["progress", 100, 100]]);
+    // The host's own confirmation stands in for a guest's question, where its wording does not matter.
+    for name in ["elicitation", "tampered_state"] {
+        project.add(&format!("test_input_required_result_{name}"), probe(json!({ "manifest": { "dangerous": true } })));
+    }
     for (name, profile) in [
         ("test_simple_text", json!({ "steps": [["return", "This is a simple text response for testing."]] })),
         ("test_image_content", rendering(json!([image]))),

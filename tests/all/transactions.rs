@@ -174,19 +174,20 @@ fn a_file_that_someone_else_changed_since_the_first_look_is_a_conflict() {
     let nothing = json!(["count"]);
     let edit = |project: &Fixture| project.write("a.txt", "two\n");
     let create = |project: &Fixture| project.write("dir/new", "theirs");
-    let cases: [(_, &dyn Fn(&Fixture), _, _); 7] = [
-        (json!(["read", "a.txt"]), &edit, json!(["write", "a.txt", "x"]), "a.txt"),
-        (json!(["remove", "a.txt"]), &edit, nothing.clone(), "a.txt"),
-        (json!(["rename", "a.txt", "z"]), &edit, nothing.clone(), "a.txt"),
+    type Meddle = fn(&Fixture);
+    let cases: [(_, Meddle, _, _); 7] = [
+        (json!(["read", "a.txt"]), edit, json!(["write", "a.txt", "x"]), "a.txt"),
+        (json!(["remove", "a.txt"]), edit, nothing.clone(), "a.txt"),
+        (json!(["rename", "a.txt", "z"]), edit, nothing.clone(), "a.txt"),
         (
             json!(["stat", "a.txt"]),
-            &|project| fs::remove_file(project.dir.join("a.txt")).unwrap(),
+            |project| fs::remove_file(project.dir.join("a.txt")).unwrap(),
             json!(["write", "a.txt", "x"]),
             "a.txt",
         ),
-        (json!(["write", "dir/new", "ours"]), &create, nothing.clone(), "dir/new"),
-        (json!(["list", "dir"]), &create, json!(["write", "dir/new", "ours"]), "dir/new"),
-        (json!(["remove-tree", "dir"]), &create, nothing.clone(), "dir"),
+        (json!(["write", "dir/new", "ours"]), create, nothing.clone(), "dir/new"),
+        (json!(["list", "dir"]), create, json!(["write", "dir/new", "ours"]), "dir/new"),
+        (json!(["remove-tree", "dir"]), create, nothing.clone(), "dir"),
     ];
     for (steps, meddle, later, path) in cases {
         assert_error(&with_meddling(steps, meddle, later), "conflict", &format!("{path:?}"));

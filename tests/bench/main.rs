@@ -5,7 +5,9 @@
 mod calls;
 mod files;
 mod hosts;
+mod load;
 mod measure;
+mod scripts;
 mod stdio;
 #[path = "../all/support/web.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
@@ -29,6 +31,9 @@ pub struct Setup {
     /// A source tree to search [default: a generated one of 7,000 files]
     #[arg(long)]
     tree: Option<PathBuf>,
+    /// Further components to time, each a `greet(name)`
+    #[arg(long)]
+    greet: Vec<PathBuf>,
     /// Run only these groups of rows
     #[arg(long, value_delimiter = ',', value_parser = GROUPS.map(|(name, _)| name))]
     only: Vec<String>,
@@ -39,7 +44,7 @@ pub struct Setup {
 
 type Group = (&'static str, fn(&Setup));
 
-const GROUPS: [Group; 7] = [
+const GROUPS: [Group; 10] = [
     ("greet", calls::greet),
     ("sizes", calls::sizes),
     ("fronts", calls::fronts),
@@ -47,6 +52,9 @@ const GROUPS: [Group; 7] = [
     ("read", files::read),
     ("search", files::search),
     ("write", files::write),
+    ("load", load::load),
+    ("languages", scripts::languages),
+    ("given", scripts::given),
 ];
 
 fn main() {

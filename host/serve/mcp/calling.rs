@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, ProgressNotificationParam};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
@@ -31,13 +32,13 @@ impl Server {
                 let (mut question, answer) = self.shared.questions.take(ticket, &request)?;
                 question.resume_with(context.ct.clone(), reporter.map(forward_to));
                 match answer {
-                    Some(answer) => with_progress(question.answer(answer), &mut reports, &context).await,
+                    Some(answer) => with_progress(Box::pin(question.answer(answer)), &mut reports, &context).await,
                     None => Step::Ask(question),
                 }
             }
             None => {
                 let call = self.prepare(request, reporter, &context);
-                with_progress(self.shared.project.start(call), &mut reports, &context).await
+                with_progress(Box::pin(self.shared.project.start(call)), &mut reports, &context).await
             }
         };
         loop {
@@ -54,8 +55,8 @@ impl Server {
                     return Ok(CallToolResponse::InputRequired(self.shared.questions.hold(question, binding)));
                 }
                 (Step::Ask(question), None) => {
-                    let answer = if is_modern { None } else { asking::ask_now(&question, &context).await };
-                    with_progress(question.answer(answer), &mut reports, &context).await
+                    let answer = if is_modern { None } else { Box::pin(asking::ask_now(&question, &context)).await };
+                    with_progress(Box::pin(question.answer(answer)), &mut reports, &context).await
                 }
             }
         }
@@ -99,9 +100,10 @@ fn forward_to(reporter: Sender<Progress>) -> impl Fn(Progress) + Send + Sync + '
     move |progress| drop(reporter.try_send(progress))
 }
 
-/// Runs `work`, and sends its progress ahead of its result.
+/// Runs `work`, and sends its progress ahead of its result. Large futures are boxed here, since
+/// rmcp copies the whole of ours several times for each call.
 async fn with_progress(
-    work: impl Future<Output = Step>,
+    work: BoxFuture<'_, Step>,
     reports: &mut Option<Receiver<Progress>>,
     context: &RequestContext<RoleServer>,
 ) -> Step {
@@ -123,5 +125,5 @@ async fn with_progress(
             let _ = context.peer.notify_progress(notification).await;
         }
     };
-    tokio::join!(work, send).0
+    tokio::join!(work, Box::pin(send)).0
 }

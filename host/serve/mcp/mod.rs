@@ -91,7 +91,7 @@ impl ServerHandler for Server {
         if request.is_some_and(|request| request.cursor.is_some()) {
             return Err(ErrorData::invalid_params("the list has one page; send no cursor", None));
         }
-        Ok(ListToolsResult::with_all_items(self.shared.tools.current().await))
+        Ok(ListToolsResult::with_all_items(Box::pin(self.shared.tools.current()).await))
     }
 
     async fn call_tool(
@@ -100,8 +100,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let _under_way = self.shared.calls.token();
-        // The future is large, and rmcp moves it several times.
-        Box::pin(self.call(request, context)).await
+        self.call(request, context).await
     }
 
     /// Clients with a handshake are told of changes unasked.
@@ -126,7 +125,7 @@ impl ServerHandler for Server {
             {}
         };
         tokio::select! {
-            () = forward => {}
+            () = Box::pin(forward) => {}
             () = context.cancelled() => {}
             () = self.shared.closing.cancelled() => {}
         }

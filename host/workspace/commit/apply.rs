@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fs::{File, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{PermissionsExt, fchown};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
@@ -64,7 +64,9 @@ impl<'a> Steps<'a> {
                 if let Some(time) = change.modified {
                     file.set_modified(time)?;
                 }
-                if let Some((user, group)) = change.info.map(|info| info.owner) {
+                if let Some((user, group)) = change.info.map(|info| info.owner)
+                    && file.metadata().is_ok_and(|made| (made.uid(), made.gid()) != (user, group))
+                {
                     // Only root may give a file away, but anyone may keep a group of theirs.
                     let _ = fchown(&file, Some(user), Some(group)).or_else(|_| fchown(&file, None, Some(group)));
                 }

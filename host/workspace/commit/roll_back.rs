@@ -31,7 +31,8 @@ impl Steps<'_> {
     pub fn remove_drafts(mut self, phase: Phase) -> Result<()> {
         for Step { change, draft, backup } in &self.list {
             // Renaming a name onto another name of the same file leaves both.
-            let may_have_draft = change.after.is_leaf() && (phase != Phase::Committed || change.before.is_leaf());
+            let may_have_draft =
+                change.after.is_leaf() && (phase != Phase::Committed || change.before.bytes() == change.after.bytes());
             for name in
                 [may_have_draft.then_some(draft), change.before.is_leaf().then_some(backup)].into_iter().flatten()
             {

@@ -214,7 +214,10 @@ impl Stage {
     pub fn stat(&mut self, handle: Handle) -> FsResult<Stat> {
         let found = match self.file(handle, false) {
             Ok(id) => Found::StagedFile(id),
-            Err(_) => self.find(&self.dir_path(handle)?.to_owned())?,
+            Err(_) => {
+                let dir = self.dir_path(handle)?.to_owned();
+                self.find(&dir)?
+            }
         };
         self.describe(found)
     }

@@ -14,7 +14,7 @@ pub const BOM: &str = "\u{feff}";
 
 /// Whether a file that starts with these bytes is binary. As in git, a NUL near the start decides.
 pub fn is_binary(start: &[u8]) -> bool {
-    start[..start.len().min(SNIFF_LEN)].contains(&0)
+    memchr::memchr(0, &start[..start.len().min(SNIFF_LEN)]).is_some()
 }
 
 /// The first `max` bytes of `text`, with `…` after them if there were more.

@@ -31,7 +31,7 @@ class Project:
         return folder
 
     def build(self, name: str) -> subprocess.CompletedProcess[str]:
-        """Does what `toolcell build NAME` does, down to printing the notes."""
+        """Runs the builder as `toolcell build NAME` would. `tests/all/authoring.rs` covers that command itself."""
         source, out = self.root / "tools" / name, self.home / "out" / name
         out.mkdir(parents=True, exist_ok=True)
         declared = yaml.safe_load((source / "tool.yml").read_text())
