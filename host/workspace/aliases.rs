@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::guards::Guards;
+use super::guards::{Guards, fold};
 use super::path;
 use crate::base::files::{Stamp, resolve_existing};
 
@@ -21,14 +21,18 @@ const QUICK: Duration = Duration::from_millis(1);
 /// Links can form cycles, which would otherwise yield names without end.
 const MAX_NAMES_PER_LINK: usize = 4;
 
-/// For each link target, the protected names that lead to it.
+/// For each link target, folded, the protected names that lead to it.
 #[derive(Default)]
 pub struct Aliases(HashMap<String, Vec<String>>);
 
 impl Aliases {
     /// The other names of `path`.
     pub fn of(&self, path: &str) -> Vec<String> {
-        let targets = path::ancestors(path).take_while(|_| !self.0.is_empty());
+        if self.0.is_empty() {
+            return Vec::new();
+        }
+        let path = &*fold(path);
+        let targets = path::ancestors(path);
         let named = targets.filter_map(|target| Some((self.0.get(target)?, path::below(path, target)?)));
         named.flat_map(|(names, rest)| names.iter().map(move |name| path::join(name, rest))).collect()
     }
@@ -140,7 +144,7 @@ fn follow(root: &Path, links: &[&str], guards: &Guards) -> Aliases {
             return aliases;
         }
         for (target, name) in found {
-            aliases.0.entry(target).or_default().push(name);
+            aliases.0.entry(fold(&target).into()).or_default().push(name);
         }
     }
 }

@@ -40,11 +40,14 @@ fn fixtures() -> Fixture {
             json!({ "steps": [["fail", "test", "This tool intentionally returns an error for testing"]] }),
         ),
         ("test_tool_with_progress", json!({ "steps": progress })),
+        ("test_trigger_tool_change", json!({ "steps": [["run", { "name": "cp" }]] })),
         ("test_logging_tool", json!({ "steps": [["print", "a log line"]] })),
         ("test_streaming_elicitation", json!({ "manifest": { "dangerous": true } })),
     ] {
         project.add(name, probe(profile));
     }
+    let add_a_tool = "cp=sh -c 'cp tools/test_simple_text.wasm tools/added$$.wasm'";
+    project.allow("test_trigger_tool_change", &["--run", add_a_tool, "--confirm", "never"]);
     project
 }
 

@@ -128,7 +128,13 @@ fn credentials_are_hidden_at_any_depth_in_any_case_and_behind_links() {
     project.link("middle", "vault/values.txt");
     project.link("deep/.aws", "../vault2/cloud");
 
-    for path in hidden.into_iter().chain(["innocent.txt", "middle", "vault/values.txt", "vault2/cloud/key.txt"]) {
+    for path in hidden.into_iter().chain([
+        "innocent.txt",
+        "middle",
+        "vault/values.txt",
+        "Vault/VALUES.txt",
+        "vault2/cloud/key.txt",
+    ]) {
         assert_unreadable(&project, path, "hidden");
         assert_unwritable(&project, json!([["write", path, "x"]]), "unless a person names it");
     }

@@ -28,3 +28,4 @@ server:
   - input-required-result-basic-elicitation
   - input-required-result-request-state
   - input-required-result-multi-round
+  - input-required-result-ignore-extra-params

@@ -7,6 +7,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
+use rustix::fs::RenameFlags;
 use rustix::io::Errno;
 
 use super::checkpoint;
@@ -17,7 +18,8 @@ use crate::workspace::changes::{Change, State, io_failure};
 use crate::workspace::disk::{Disk, if_reachable};
 use crate::workspace::path::{self, RESERVED};
 
-/// One change, with the names under which its new and old file wait.
+/// One change, with the names under which its new and old file wait. After an exchange, the old file
+/// has the draft's name.
 pub struct Step<'a> {
     pub change: &'a Change,
     pub draft: String,
@@ -118,7 +120,10 @@ impl Files {
             State::Dir { mode } => self.create_dir(&change.path, *mode),
             _ if change.before.is_leaf() => {
                 self.require_unchanged(change)?;
-                // With a second name for the old file, there is no moment without a file.
+                // Either way there is no moment without a file, and the old one keeps a name.
+                if self.rename_with(draft, &change.path, RenameFlags::EXCHANGE)? {
+                    return Ok(());
+                }
                 self.link(&change.path, backup).or_else(|_| self.create(backup, &change.before).map(drop))?;
                 self.bring_in(draft, &change.path, true)
             }
@@ -153,16 +158,28 @@ impl Files {
     }
 
     pub fn bring_in(&mut self, waiting: &str, real: &str, replace: bool) -> io::Result<()> {
-        self.between(real, waiting, |(to_dir, to_name), (dir, name)| {
-            if !replace {
-                match rustix::fs::renameat_with(dir, name, to_dir, to_name, rustix::fs::RenameFlags::NOREPLACE) {
-                    Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) if to_dir.symlink_metadata(to_name).is_err() => {}
-                    Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => return Err(Errno::EXIST.into()),
-                    outcome => return Ok(outcome?),
-                }
+        if !replace && self.rename_with(waiting, real, RenameFlags::NOREPLACE)? {
+            return Ok(());
+        }
+        if !replace && self.real.info(real)?.is_some() {
+            return Err(Errno::EXIST.into());
+        }
+        self.between(real, waiting, |(to_dir, to_name), (dir, name)| dir.rename(name, to_dir, to_name))
+    }
+
+    /// Returns false, having done nothing, on a file system that does not know the flag.
+    fn rename_with(&mut self, waiting: &str, real: &str, flag: RenameFlags) -> io::Result<bool> {
+        let renamed = self.between(real, waiting, |(to_dir, to_name), (dir, name)| {
+            #[cfg(test)]
+            crate::workspace::tests::faults::require_rename_flags()?;
+            Ok(rustix::fs::renameat_with(dir, name, to_dir, to_name, flag)?)
+        });
+        match renamed {
+            Err(error) if matches!(Errno::from_io_error(&error), Some(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP)) => {
+                Ok(false)
             }
-            dir.rename(name, to_dir, to_name)
-        })
+            other => other.map(|()| true),
+        }
     }
 
     /// Writes a file or link under a waiting name. Returns the file, if it is one.

@@ -155,7 +155,7 @@ impl Journal {
             is_worth_keeping = !Steps::new(&self.root, record).roll_back()?;
             record.enter(Phase::Drafting, &mut Syncer::default()).during("write", &self.pending)?;
         }
-        Steps::new(&self.root, record).remove_drafts(record.phase)?;
+        Steps::new(&self.root, record).remove_drafts()?;
         let committed = record.phase == Phase::Committed;
         if let Some(undone) = record.commit.undoes.as_deref().filter(|_| committed) {
             self.mark_undone(undone)?;

@@ -7,7 +7,6 @@ use rustix::io::Errno;
 
 use super::apply::{Files, Step, Steps};
 use super::checkpoint;
-use super::record::Phase;
 use super::sync::Syncer;
 use crate::base::error::{During, Result};
 use crate::workspace::changes::State;
@@ -28,15 +27,12 @@ impl Steps<'_> {
         Ok(is_all_old)
     }
 
-    pub fn remove_drafts(mut self, phase: Phase) -> Result<()> {
+    pub fn remove_drafts(mut self) -> Result<()> {
         for Step { change, draft, backup } in &self.list {
-            // Renaming a name onto another name of the same file leaves both.
-            let may_have_draft =
-                change.after.is_leaf() && (phase != Phase::Committed || change.before.bytes() == change.after.bytes());
-            for name in
-                [may_have_draft.then_some(draft), change.before.is_leaf().then_some(backup)].into_iter().flatten()
-            {
-                remove_file(&mut self.files.waiting, name).during("remove", self.root.join(name))?;
+            for (name, state) in [(draft, &change.after), (backup, &change.before)] {
+                if state.is_leaf() {
+                    remove_file(&mut self.files.waiting, name).during("remove", self.root.join(name))?;
+                }
             }
         }
         Ok(())
@@ -44,10 +40,9 @@ impl Steps<'_> {
 }
 
 impl Files {
-    fn take_back_new(&mut self, Step { change, draft, backup }: &Step<'_>) -> io::Result<()> {
+    fn take_back_new(&mut self, step @ Step { change, draft, backup }: &Step<'_>) -> io::Result<()> {
         let path = &change.path;
-        // A draft that is still waiting was never put in place, whatever stands there now.
-        if change.after == State::Absent || self.waiting.info(draft)?.is_some() || !self.holds(path, &change.after)? {
+        if change.after == State::Absent || self.never_happened(step)? || !holds(&mut self.real, path, &change.after)? {
             return Ok(());
         }
         if change.after.is_dir() {
@@ -59,8 +54,10 @@ impl Files {
         if !change.before.is_leaf() {
             return remove_file(&mut self.real, path);
         }
-        let kept = self.waiting.info(backup)?;
-        if !change.before.is_on_disk(&mut self.waiting, backup, kept)? {
+        if holds(&mut self.waiting, draft, &change.before)? {
+            return self.bring_in(draft, path, true);
+        }
+        if !holds(&mut self.waiting, backup, &change.before)? {
             // The backup was swept away, or was a copy that never reached the disk. The record has it too.
             remove_file(&mut self.waiting, backup)?;
             self.create(backup, &change.before)?.map_or(Ok(()), |file| file.sync_all())?;
@@ -68,7 +65,7 @@ impl Files {
         self.bring_in(backup, path, true)
     }
 
-    fn bring_back_old(&mut self, Step { change, draft, backup }: &Step<'_>) -> io::Result<bool> {
+    fn bring_back_old(&mut self, step @ Step { change, backup, .. }: &Step<'_>) -> io::Result<bool> {
         let path = &change.path;
         if self.real.info(path)?.is_none() {
             if_reachable(match change.before {
@@ -78,14 +75,18 @@ impl Files {
                 _ => Ok(()),
             })?;
         }
-        // Where its draft still waits, the commit never got to the path.
-        Ok(self.waiting.info(draft)?.is_some() || self.holds(path, &change.before)?)
+        Ok(self.never_happened(step)? || holds(&mut self.real, path, &change.before)?)
     }
 
-    fn holds(&mut self, path: &str, state: &State) -> io::Result<bool> {
-        let info = self.real.info(path)?;
-        state.is_on_disk(&mut self.real, path, info)
+    /// Whether the new file still waits under its draft's name, whatever stands in its place.
+    fn never_happened(&mut self, Step { change, draft, .. }: &Step<'_>) -> io::Result<bool> {
+        Ok(change.after.is_leaf() && holds(&mut self.waiting, draft, &change.after)?)
     }
+}
+
+fn holds(disk: &mut Disk, path: &str, state: &State) -> io::Result<bool> {
+    let info = disk.info(path)?;
+    state.is_on_disk(disk, path, info)
 }
 
 fn remove_file(disk: &mut Disk, path: &str) -> io::Result<()> {

@@ -16,6 +16,8 @@ pub enum Fault {
 
 thread_local! {
     static ARMED: Cell<Option<(usize, Fault)>> = const { Cell::new(None) };
+    /// Stands in for a file system that has only the plain rename.
+    pub static HAS_RENAME_FLAGS: Cell<bool> = const { Cell::new(true) };
     static HAS_STRUCK: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -44,4 +46,8 @@ pub fn strike() -> io::Result<()> {
         }
         Fault::Death => std::panic::resume_unwind(Box::new(())),
     }
+}
+
+pub fn require_rename_flags() -> io::Result<()> {
+    if HAS_RENAME_FLAGS.get() { Ok(()) } else { Err(Errno::INVAL.into()) }
 }

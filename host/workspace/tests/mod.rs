@@ -183,3 +183,11 @@ fn recovery_never_overwrites_what_a_person_did_in_between() {
         assert!(trees[0] == trees[1] || trees[0] == trees[2], "at {step}: {:#?}", trees[0]);
     }
 }
+
+#[test]
+fn the_same_holds_on_a_file_system_with_only_the_plain_rename() {
+    faults::HAS_RENAME_FLAGS.set(false);
+    an_error_at_any_step_leaves_what_the_caller_is_told();
+    death_at_any_step_and_again_while_recovering_leaves_all_old_or_all_new();
+    recovery_never_overwrites_what_a_person_did_in_between();
+}
