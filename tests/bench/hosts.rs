@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -129,6 +129,12 @@ pub fn run(mut command: Command) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
+}
+
+pub fn resident_mib(process: &Child) -> u64 {
+    let mut ps = Command::new("ps");
+    ps.args(["-o", "rss=", "-p", &process.id().to_string()]);
+    run(ps).trim().parse::<u64>().unwrap() >> 10
 }
 
 pub fn write(path: &Path, content: impl AsRef<[u8]>) {

@@ -14,7 +14,7 @@ use tokio::task::JoinSet;
 
 use crate::Setup;
 use crate::calls::GREETING;
-use crate::hosts::{Arena, params, wassette_params};
+use crate::hosts::{Arena, params, resident_mib, wassette_params};
 use crate::measure::{medians, timed};
 
 struct Target {
@@ -63,11 +63,6 @@ impl Target {
                 (0..clients).map(|_| client(self.address.clone(), self.request.clone(), left.clone())).collect();
             all.join_all().await.into_iter().collect()
         })
-    }
-
-    fn resident_mib(&self) -> u64 {
-        let output = Command::new("ps").args(["-o", "rss=", "-p", &self.child.id().to_string()]).output().unwrap();
-        String::from_utf8_lossy(&output.stdout).trim().parse::<u64>().unwrap() >> 10
     }
 }
 
@@ -118,6 +113,6 @@ pub fn load(setup: &Setup) {
         let peer = rates.get(1).map_or("|".into(), |peer| format!("Wassette {peer:.0}/s | {:.1}x", rates[0] / peer));
         println!("| `greet` over HTTP, {clients} at once | {:.0}/s | {peer} |", rates[0]);
     }
-    let resident = [(); 5].map(|()| ours.drive(16, 25_000).map(|()| ours.resident_mib().to_string()).unwrap());
+    let resident = [(); 5].map(|()| ours.drive(16, 25_000).map(|()| resident_mib(&ours.child).to_string()).unwrap());
     println!("| resident MiB, every 25,000 calls | {} | | |", resident.join(", "));
 }

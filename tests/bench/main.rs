@@ -7,6 +7,7 @@ mod files;
 mod hosts;
 mod load;
 mod measure;
+mod scale;
 mod scripts;
 mod stdio;
 #[path = "../all/support/web.rs"]
@@ -44,7 +45,7 @@ pub struct Setup {
 
 type Group = (&'static str, fn(&Setup));
 
-const GROUPS: [Group; 10] = [
+const GROUPS: [Group; 13] = [
     ("greet", calls::greet),
     ("sizes", calls::sizes),
     ("fronts", calls::fronts),
@@ -53,6 +54,9 @@ const GROUPS: [Group; 10] = [
     ("search", files::search),
     ("write", files::write),
     ("load", load::load),
+    ("tools", scale::tools),
+    ("directory", scale::directory),
+    ("moods", scale::moods),
     ("languages", scripts::languages),
     ("given", scripts::given),
 ];

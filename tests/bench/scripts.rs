@@ -6,9 +6,9 @@ use serde_json::json;
 
 use crate::Setup;
 use crate::calls::{GREETING, spaced};
-use crate::hosts::{Arena, run};
+use crate::hosts::{Arena, checked, params, run, wassette_params};
 use crate::measure::{compare, row, timed};
-use crate::stdio::Streams;
+use crate::stdio::{Session, Streams};
 
 pub fn languages(setup: &Setup) {
     for (lang, name) in [("ts", "TypeScript"), ("python", "Python"), ("rust", "Rust")] {
@@ -20,7 +20,10 @@ pub fn languages(setup: &Setup) {
         }
         compare(&format!("build {name}, unchanged"), 10, Box::new(|| build("second")), []);
         if lang != "rust" {
-            calls(setup, name, &fs::read(author.path("project/tools/second.wasm")).unwrap());
+            let built =
+                ["first", "second"].map(|tool| fs::read(author.path(&format!("project/tools/{tool}.wasm"))).unwrap());
+            drops(setup, name, &built);
+            calls(setup, name, &built[1]);
         }
     }
 }
@@ -31,6 +34,29 @@ pub fn given(setup: &Setup) {
         .greet
         .iter()
         .for_each(|path| calls(setup, &path.file_name().unwrap().to_string_lossy(), &fs::read(path).unwrap()));
+}
+
+/// From a file's arrival at a running server with an empty cache, to its first result.
+fn drops(setup: &Setup, name: &str, built: &[Vec<u8>; 2]) {
+    let (arena, input) = (Arena::new(setup, b""), json!({ "name": "world" }));
+    fs::remove_file(arena.path("wassette/tool.wasm")).unwrap();
+    let mut ours = arena.serve(Streams::Sockets);
+    let mut theirs = arena.wassette(&["run"]).map(|command| Session::start(command, Streams::Sockets));
+    for (wasm, which) in built.iter().zip(["the first", "a second"]) {
+        let file = arena.path("project/tools/tool.wasm");
+        fs::write(&file, wasm).unwrap();
+        let time = checked(ours.request("tools/call", &params(&input)), GREETING);
+        let peer = theirs.as_mut().map(|session| {
+            let load =
+                json!({ "name": "load-component", "arguments": { "path": format!("file://{}", file.display()) } });
+            (
+                "Wassette",
+                session.request("tools/call", &load.to_string()).0
+                    + checked(session.request("tools/call", &wassette_params(&input)), GREETING),
+            )
+        });
+        row(&format!("drop to first result, {which} {name} tool"), time, peer);
+    }
 }
 
 fn calls(setup: &Setup, name: &str, wasm: &[u8]) {

@@ -44,13 +44,17 @@ impl Session {
         session
     }
 
-    /// The time from writing the request to having read the response, and that response unparsed.
-    pub fn request(&mut self, method: &str, params: &str) -> (Duration, String) {
+    pub fn send(&mut self, method: &str, params: &str) {
         self.last_id += 1;
         let request =
             format!("{{\"jsonrpc\":\"2.0\",\"id\":{},\"method\":\"{method}\",\"params\":{params}}}\n", self.last_id);
+        self.input.write_all(request.as_bytes()).unwrap();
+    }
+
+    /// The time from writing the request to having read the response, and that response unparsed.
+    pub fn request(&mut self, method: &str, params: &str) -> (Duration, String) {
         timed(|| {
-            self.input.write_all(request.as_bytes()).unwrap();
+            self.send(method, params);
             let mut line = String::new();
             while line.is_empty() || line[..line.floor_char_boundary(64)].contains("\"method\"") {
                 line.clear();
