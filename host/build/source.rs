@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::declaration::Declaration;
 use crate::base::error::{During, Error, Result};
-use crate::base::files::{if_present, read_text};
+use crate::base::files::if_present;
 use crate::base::home::{Places, TOOL_ENTRY_FILES, TOOLS_DIR};
 use crate::catalog::check_name;
+use crate::workspace::tool_entry;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Language {
@@ -53,7 +54,7 @@ impl Source {
             .flatten()
             .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
         let mut folders: Vec<PathBuf> =
-            visible.map(|entry| entry.path()).filter(|folder| entry_in(folder).is_some()).collect();
+            visible.map(|entry| entry.path()).filter(|folder| tool_entry(folder).is_some()).collect();
         folders.sort();
         Ok(folders)
     }
@@ -72,7 +73,7 @@ impl Source {
     pub fn open(path: &Path) -> Result<Self> {
         let path = std::path::absolute(path).during("open", path)?;
         let path = if path.file_name().is_some() { path } else { path.canonicalize().during("open", &path)? };
-        let entry = if path.is_dir() { entry_in(&path) } else { Some(path.clone()) }.ok_or_else(|| {
+        let entry = if path.is_dir() { tool_entry(&path) } else { Some(path.clone()) }.ok_or_else(|| {
             let entries = TOOL_ENTRY_FILES.join(", ");
             Error::invalid(format!(
                 "{} holds no tool: it needs one of {entries}, and a Cargo.toml must build a cdylib",
@@ -108,16 +109,4 @@ impl Source {
             .map_err(|rule| Error::invalid(format!("{:?} cannot be a tool's name: {rule}", source.name)))?;
         Ok(source)
     }
-}
-
-fn entry_in(folder: &Path) -> Option<PathBuf> {
-    // Many projects keep ordinary crates in `tools/`.
-    let is_component = |manifest: &Path| {
-        let text = read_text(manifest, 1 << 20).ok().flatten().unwrap_or_default();
-        text.contains("cdylib") && (text.contains("toolcell-sdk") || text.contains("wit-bindgen"))
-    };
-    TOOL_ENTRY_FILES
-        .iter()
-        .map(|file| folder.join(file))
-        .find(|entry| entry.is_file() && (!entry.ends_with("Cargo.toml") || is_component(entry)))
 }

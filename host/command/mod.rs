@@ -81,6 +81,7 @@ impl Commands {
             Some(rule.fill(&slots).and_then(|argv| {
                 let paths = self.workspace.rules(&permit, &snapshot);
                 rule.paths_in(&slots)
+                    .iter()
                     .try_for_each(|path| paths.check_argument(path))
                     .map_err(|cause| format!("of a path in a slot, {cause}"))?;
                 Ok((rule.name(), argv))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use bytes::Bytes;
-use http::header::{ACCEPT_ENCODING, CONTENT_LENGTH, HOST};
+use http::header::{ACCEPT_ENCODING, CONTENT_LENGTH, HOST, RANGE};
 use http_body_util::BodyExt;
 use url::{Position, Url};
 
@@ -103,6 +103,10 @@ impl Outbound {
         // The client sets these, and asks only for encodings that it can undo before we scrub.
         for name in [HOST, CONTENT_LENGTH, ACCEPT_ENCODING] {
             headers.remove(name);
+        }
+        // In ranges, a resource that holds a secret would arrive in pieces too small to recognise.
+        if snapshot.secrets().iter().flat_map(|(_, secret)| &secret.hosts).any(|host| host.is_for_host_of(&url)) {
+            headers.remove(RANGE);
         }
         let mut request = client.request(method.clone(), url).headers(headers);
         if !body.is_empty() {

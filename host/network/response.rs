@@ -27,7 +27,7 @@ pub(super) fn for_tool(
             return Err("the response has an encoding in which a secret could not be found");
         }
         // Scrubbing can change the body's length.
-        let is_dropped = scrubber.finds(name.as_ref()) || (!scrubber.is_empty() && name == CONTENT_LENGTH);
+        let is_dropped = scrubber.finds_in_name(name.as_str()) || (!scrubber.is_empty() && name == CONTENT_LENGTH);
         if let (false, Ok(clean)) = (is_dropped, HeaderValue::from_bytes(&scrubber.bytes(value.as_bytes()))) {
             head.headers_mut().append(name, clean);
         }

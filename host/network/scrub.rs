@@ -26,9 +26,7 @@ impl Scrubber {
         let pairs = values
             .flat_map(|(value, placeholder)| forms(&value).into_iter().map(move |form| (form, placeholder.clone())));
         let (forms, placeholders): (Vec<_>, Vec<_>) = pairs.unzip();
-        // Ignoring case covers header names, and both spellings of `%2F`.
-        let build =
-            || AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).ascii_case_insensitive(true).build(&forms);
+        let build = || AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&forms);
         let finder = (!forms.is_empty()).then(|| build().expect("secrets are bounded in size"));
         Self { finder, forms, placeholders }
     }
@@ -37,8 +35,13 @@ impl Scrubber {
         self.finder.is_none()
     }
 
-    pub(super) fn finds(&self, bytes: &[u8]) -> bool {
+    fn finds(&self, bytes: &[u8]) -> bool {
         self.finder.as_ref().is_some_and(|finder| finder.is_match(bytes))
+    }
+
+    /// A header's name arrives in lower case.
+    pub(super) fn finds_in_name(&self, name: &str) -> bool {
+        self.forms.iter().any(|form| form.len() <= name.len() && name.contains(&form.to_ascii_lowercase()))
     }
 
     pub(super) fn bytes(&self, bytes: &[u8]) -> Vec<u8> {
@@ -73,16 +76,15 @@ impl Scrubber {
     }
 
     /// Takes from the front of a stream's `buffer` all that no later byte can turn into a secret.
+    ///
+    /// How much stays must not depend on how like a secret it is, or a server could try out guesses.
     pub(super) fn drain(&self, buffer: &mut Vec<u8>) -> Vec<u8> {
-        let longest = self.forms.iter().map(String::len).max().unwrap_or(0);
-        let could_continue = |start: &usize| {
-            let tail = &buffer[*start..];
-            self.forms
-                .iter()
-                .any(|form| form.len() > tail.len() && form.as_bytes()[..tail.len()].eq_ignore_ascii_case(tail))
-        };
-        let mut safe =
-            (buffer.len().saturating_sub(longest)..buffer.len()).find(could_continue).unwrap_or(buffer.len());
+        let longest = self.forms.iter().map(String::len).max().unwrap_or(1);
+        let mut safe = buffer.len().saturating_sub(longest - 1);
+        // Whole lines can go at once, as a stream of events needs.
+        if !self.forms.iter().any(|form| form.contains('\n')) {
+            safe += buffer[safe..].iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
+        }
         if let Some(straddling) =
             self.finder.iter().flat_map(|finder| finder.find_iter(&buffer[..])).find(|found| found.end() > safe)
         {
@@ -99,7 +101,12 @@ fn forms(value: &str) -> Vec<String> {
     let json = Value::from(value).to_string();
     let json = &json[1..json.len() - 1];
     let in_url = utf8_percent_encode(value, NOT_UNRESERVED).to_string();
-    let mut forms = vec![value.into(), json.into(), json.replace('/', "\\/"), in_url.replace("%20", "+"), in_url];
+    let lower_escape = |part: &str| part[..2].to_ascii_lowercase() + &part[2..];
+    let in_url_lower =
+        in_url.split('%').enumerate().map(|(index, part)| if index == 0 { part.into() } else { lower_escape(part) });
+    let in_url_lower = in_url_lower.collect::<Vec<String>>().join("%");
+    let mut forms =
+        vec![in_url_lower, value.into(), json.into(), json.replace('/', "\\/"), in_url.replace("%20", "+"), in_url];
     // Within a longer text, the base64 of a value depends on where in a group of three it starts.
     for lead in 0..3 {
         let padded = [&[0; 2][..lead], value.as_bytes()].concat();
@@ -136,7 +143,14 @@ mod tests {
         ] {
             assert!(scrubber.finds(echo.as_bytes()), "{echo}");
         }
-        assert!(!scrubber.finds(b"a/b+c d"));
+        assert!(!scrubber.finds(b"a/b+c d") && !scrubber.finds(b"A/B+C D\"E"));
+    }
+
+    #[test]
+    fn what_is_held_back_tells_nothing_about_a_guess() {
+        let passed = |text: &str| scrubber(&["sk-12345"]).drain(&mut text.into()).len();
+        assert_eq!(passed("some text, and then sk-12"), passed("some text, and then sk-99"));
+        assert_eq!(passed("data: 1\n\nsk"), "data: 1\n\n".len());
     }
 
     #[test]
@@ -144,7 +158,7 @@ mod tests {
         let scrubber = scrubber(&["abcabc", "abcabcdef", "defabd"]);
         let mut rng = fastrand::Rng::with_seed(11);
         for _ in 0..2000 {
-            let text: String = (0..12).map(|_| ["abc", "def", "abd", "x"][rng.usize(..4)]).collect();
+            let text: String = (0..12).map(|_| ["abc", "def", "abd", "x", "\n"][rng.usize(..5)]).collect();
             let (mut buffer, mut out) = (Vec::new(), Vec::new());
             for chunk in text.as_bytes().chunks(rng.usize(1..9)) {
                 buffer.extend(chunk);

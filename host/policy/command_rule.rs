@@ -69,31 +69,41 @@ impl CommandRule {
         &self.name
     }
 
-    /// The program, and each argument that has no slot.
-    pub(crate) fn fixed_words(&self) -> impl Iterator<Item = &str> {
-        let fixed = self.arguments.iter().filter_map(|argument| match argument {
-            Argument::Fixed(word) => Some(word.as_str()),
-            Argument::Slot { .. } => None,
+    /// The program, and every argument that the rule spells out, with each choice of a slot.
+    pub(crate) fn known_words(&self) -> impl Iterator<Item = String> {
+        let arguments = self.arguments.iter().flat_map(|argument| match argument {
+            Argument::Fixed(word) => vec![word.clone()],
+            Argument::Slot { before, kind: SlotKind::OneOf(choices), after, .. } => {
+                choices.iter().map(|choice| format!("{before}{choice}{after}")).collect()
+            }
+            Argument::Slot { .. } => Vec::new(),
         });
-        std::iter::once(self.program.as_str()).chain(fixed)
+        std::iter::once(self.program.clone()).chain(arguments)
     }
 
-    /// Those of `values` that name something in the workspace.
-    pub(crate) fn paths_in<'a>(&'a self, values: &'a BTreeMap<String, String>) -> impl Iterator<Item = &'a String> {
-        self.slots().filter(|(_, kind)| **kind == SlotKind::Path).filter_map(|(name, _)| values.get(name))
+    /// What the path slots name with these values: each by itself, and with the text around it.
+    pub(crate) fn paths_in(&self, values: &BTreeMap<String, String>) -> Vec<String> {
+        let paths = self.arguments.iter().filter_map(|argument| match argument {
+            Argument::Slot { before, name, kind: SlotKind::Path, after } => {
+                let (value, before) = (values.get(name)?, before.rsplit('=').next()?);
+                Some([value.clone(), format!("{before}{value}{after}")])
+            }
+            _ => None,
+        });
+        paths.flatten().collect()
     }
 
-    fn slots(&self) -> impl Iterator<Item = (&String, &SlotKind)> {
+    fn slots(&self) -> impl Iterator<Item = &String> {
         self.arguments.iter().filter_map(|argument| match argument {
-            Argument::Slot { name, kind, .. } => Some((name, kind)),
+            Argument::Slot { name, .. } => Some(name),
             Argument::Fixed(_) => None,
         })
     }
 
     /// The whole command line, with every slot checked and filled.
     pub(crate) fn fill(&self, values: &BTreeMap<String, String>) -> Result<Vec<String>, String> {
-        if let Some(unknown) = values.keys().find(|key| !self.slots().any(|(name, _)| name == *key)) {
-            let known = join(self.slots().map(|(name, _)| name), ", ");
+        if let Some(unknown) = values.keys().find(|key| !self.slots().any(|name| name == *key)) {
+            let known = join(self.slots(), ", ");
             return Err(format!("it has no slot {:?}; its slots are: {known}", clip(unknown, 64)));
         }
         let arguments = self.arguments.iter().map(|argument| match argument {

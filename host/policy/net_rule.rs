@@ -34,11 +34,15 @@ impl NetRule {
     pub(crate) fn allows(&self, method: &str, url: &Url) -> bool {
         let methods = if self.methods.is_empty() { &METHODS[..] } else { &self.methods };
         methods.contains(&method)
-            && url.host().is_some_and(|host| self.names(&host.to_owned()))
+            && self.is_for_host_of(url)
             && self
                 .endpoints()
                 .any(|endpoint| Some(endpoint) == url.port_or_known_default().map(|port| (url.scheme(), port)))
             && self.allows_path(url.path())
+    }
+
+    pub(crate) fn is_for_host_of(&self, url: &Url) -> bool {
+        url.host().is_some_and(|host| self.names(&host.to_owned()))
     }
 
     fn names(&self, host: &Host) -> bool {

@@ -2,8 +2,9 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::OnceLock;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{Glob, GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::{has_invisible_or_line_break, serialize_as_text};
@@ -24,7 +25,8 @@ pub struct PathPattern {
 #[derive(Clone, Debug)]
 enum Segment {
     Name(String),
-    Glob(GlobMatcher),
+    /// Compiled on first use, since a matcher is large and most patterns are only ever listed.
+    Glob(Glob, OnceLock<GlobMatcher>),
     AnyDepth,
 }
 
@@ -51,7 +53,9 @@ impl PathPattern {
                 next |= match segment {
                     Segment::AnyDepth => 1 << at,
                     Segment::Name(wanted) => u64::from(wanted == name) << (at + 1),
-                    Segment::Glob(glob) => u64::from(glob.is_match(name)) << (at + 1),
+                    Segment::Glob(glob, matcher) => {
+                        u64::from(matcher.get_or_init(|| glob.compile_matcher()).is_match(name)) << (at + 1)
+                    }
                 };
             }
             positions = self.skipping_any_depth(next);
@@ -128,7 +132,7 @@ fn segment(name: &str) -> Result<Segment, globset::Error> {
     }
     // Brackets are far more often part of a name, as in `app/[id]`, than a character class.
     let glob = name.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
-    Ok(Segment::Glob(GlobBuilder::new(&glob).backslash_escape(true).build()?.compile_matcher()))
+    Ok(Segment::Glob(GlobBuilder::new(&glob).backslash_escape(true).build()?, OnceLock::new()))
 }
 
 serialize_as_text!(PathPattern);

@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 
 use super::guards::{Guards, fold};
 use super::path;
-use crate::base::files::{Stamp, resolve_existing};
+use crate::base::files::{Stamp, read_text};
 
 const FRESH_FOR: Duration = Duration::from_secs(1);
 const QUICK: Duration = Duration::from_millis(1);
@@ -105,7 +105,7 @@ fn list(host: &Path, dir: &str, stamp: Option<Stamp>) -> Listing {
         // Dependencies and build output can be most of a tree, and hold no links that a person made.
         is_generated |=
             !dir.is_empty() && matches!(name.as_str(), "CACHEDIR.TAG" | "pyvenv.cfg") && is_made_by_a_build(dir);
-        if kind.is_symlink() {
+        if kind.is_symlink() || (kind.is_file() && name == ".git") {
             listing.links.push(path::join(dir, &name));
         } else if kind.is_dir() && name != "node_modules" && (path::split(dir).1, name.as_str()) != (".git", "objects")
         {
@@ -123,7 +123,7 @@ fn is_made_by_a_build(dir: &str) -> bool {
     matches!(path::split(dir).1, "target" | "venv" | ".venv")
 }
 
-/// Follows one hop at a time, so that each link in a chain is protected as well as its end.
+/// Repeats, since a link below a protected link's target has a protected name too.
 fn follow(root: &Path, links: &[&str], guards: &Guards) -> Aliases {
     let mut aliases = Aliases::default();
     let mut followed: HashMap<&str, Vec<String>> = HashMap::new();
@@ -149,14 +149,10 @@ fn follow(root: &Path, links: &[&str], guards: &Guards) -> Aliases {
     }
 }
 
-/// Where a link points as written, one hop away, and in the end. The target need not exist.
+/// Where a link, or a `.git` file that stands for a directory elsewhere, leads.
 fn targets(root: &Path, link: &str) -> Vec<String> {
-    let Ok(written) = fs::read_link(root.join(link)) else { return Vec::new() };
-    let host = root.join(path::split(link).0).join(written);
-    let one_hop =
-        host.parent().zip(host.file_name()).and_then(|(dir, name)| Some(resolve_existing(dir).ok()?.join(name)));
-    let candidates = [one_hop, resolve_existing(&host).ok(), Some(host)];
-    let mut inside: Vec<String> = candidates.iter().flatten().filter_map(|host| path::from_host(root, host)).collect();
-    inside.dedup();
-    inside
+    let host = root.join(link);
+    let git_dir = || Some(read_text(&host, 4096).ok()??.strip_prefix("gitdir:")?.trim().into());
+    let written = fs::read_link(&host).ok().or_else(git_dir);
+    written.map(|written| path::spellings(root, &root.join(path::split(link).0).join(written))).unwrap_or_default()
 }

@@ -11,6 +11,9 @@ use crate::base::text::has_invisible_or_line_break;
 /// After this the diff is still right, but no longer the shortest.
 const SEARCH_TIME: Duration = Duration::from_secs(2);
 
+/// Comparing takes some fifty bytes for each line, and nobody reads a longer diff.
+const MAX_LINES: usize = 500_000;
+
 impl ChangeSet {
     /// The text is the files' own, so pass it through `printable` before it reaches a terminal.
     pub fn diff(&self) -> String {
@@ -24,6 +27,11 @@ impl ChangeSet {
             };
             let summary = FileChange::new(path, before, after);
             let _ = match (text(before), text(after)) {
+                (Some(old), Some(new))
+                    if old.matches(['\n', '\r']).chain(new.matches(['\n', '\r'])).nth(MAX_LINES).is_some() =>
+                {
+                    writeln!(out, "# {summary} (too long to compare, from {} to {} bytes)", old.len(), new.len())
+                }
                 (Some(old), Some(new)) if old != new => {
                     let diff = TextDiff::configure().deadline(deadline).diff_lines(old, new);
                     write!(out, "{}", diff.unified_diff().header(&label("a", before), &label("b", after)))

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 use super::path::{self, RESERVED};
-use crate::base::files::resolve_existing;
+use crate::base::files::{read_text, resolve_existing};
 use crate::base::home::{Places, SETTINGS_FILE, TOOL_ENTRY_FILES, TOOLS_DIR};
 use crate::policy::CommandRule;
 
@@ -79,7 +79,7 @@ impl Guards {
         let as_typed = path.split('/').nth(path::depth(tools)).unwrap_or_default();
         let is_source = |folder: &str| {
             self.host_tools.join(format!("{folder}.wasm")).exists()
-                || TOOL_ENTRY_FILES.iter().any(|entry| self.host_tools.join(folder).join(entry).exists())
+                || tool_entry(&self.host_tools.join(folder)).is_some()
         };
         !first.is_empty()
             && (first.ends_with(".wasm")
@@ -200,15 +200,26 @@ pub fn fold(path: &str) -> Cow<'_, str> {
     }
 }
 
-/// The folded paths of the files that `commands` name, by that name and where it resolves.
+/// The folded paths of the files that `commands` name, by that name and all the way to where it resolves.
 pub fn scripts<'a>(root: &Path, commands: impl Iterator<Item = &'a CommandRule>) -> Vec<String> {
-    commands
-        .flat_map(CommandRule::fixed_words)
-        .map(|word| word.split_once('=').map_or(word, |(_, value)| value))
-        .map(|word| (word, root.join(word)))
+    let script = |word: String| {
+        let word = word.split_once('=').map_or(word.as_str(), |(_, value)| value);
         // A script that is missing for now must not be supplied by a tool either.
-        .filter(|(word, host)| host.is_file() || (!host.exists() && word.contains(['/', '.'])))
-        .flat_map(|(_, host)| resolve_existing(&host).into_iter().chain([host]))
-        .filter_map(|host| Some(fold(&path::from_host(root, &host)?).into_owned()))
-        .collect()
+        Some(root.join(word)).filter(|host| host.is_file() || (!host.exists() && word.contains(['/', '.'])))
+    };
+    let scripts = commands.flat_map(CommandRule::known_words).filter_map(script);
+    scripts.flat_map(|host| path::spellings(root, &host)).map(|path| fold(&path).into_owned()).collect()
+}
+
+/// The file that makes a folder in `tools/` a tool's source, if it has one.
+pub fn tool_entry(folder: &Path) -> Option<PathBuf> {
+    // Many projects keep ordinary crates in `tools/`.
+    let is_component = |manifest: &Path| {
+        let text = read_text(manifest, 1 << 20).ok().flatten().unwrap_or_default();
+        text.contains("cdylib") && (text.contains("toolcell-sdk") || text.contains("wit-bindgen"))
+    };
+    TOOL_ENTRY_FILES
+        .iter()
+        .map(|file| folder.join(file))
+        .find(|entry| entry.is_file() && (!entry.ends_with("Cargo.toml") || is_component(entry)))
 }

@@ -21,6 +21,7 @@ use std::sync::Arc;
 pub use changes::{ChangeKind, ChangeSet, FileChange};
 pub use commit::{Author, Commit, Journal};
 pub use disk::Kind;
+pub use guards::tool_entry;
 pub use path::SCRATCH;
 pub use rules::Rules;
 pub use stage::{FsError, FsResult, Handle, OpenMode, PathsRead, Stage, Stat};

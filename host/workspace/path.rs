@@ -1,7 +1,10 @@
 //! Small operations on workspace paths.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
 
+/// As on Linux.
+pub const MAX_LINKS_FOLLOWED: usize = 40;
 /// Names that start like this belong to toolcell, and no file on disk is reachable by them.
 pub const RESERVED: &str = ".toolcell-";
 /// The call's scratch directory.
@@ -54,4 +57,22 @@ pub fn from_host(root: &Path, host: &Path) -> Option<String> {
 /// How a path is written for people.
 pub fn shown(path: &str) -> &str {
     if path.is_empty() { "." } else { path }
+}
+
+/// Every workspace path by which `host` goes while its links are followed, one at a time. Whoever
+/// could write one of them could change what `host` means. None needs to exist.
+pub fn spellings(root: &Path, host: &Path) -> Vec<String> {
+    let follow_first_link = |path: &PathBuf| {
+        let (mut walked, mut rest) = (PathBuf::new(), path.components());
+        while let Some(name) = rest.next() {
+            match fs::read_link(walked.join(name)) {
+                Ok(target) => return Some(walked.join(target).join(rest.as_path()).components().collect()),
+                Err(_) if name == Component::ParentDir => drop(walked.pop()),
+                Err(_) => walked.push(name),
+            }
+        }
+        (walked != *path).then_some(walked)
+    };
+    let all = std::iter::successors(Some(host.to_owned()), follow_first_link).take(MAX_LINKS_FOLLOWED);
+    all.filter_map(|host| from_host(root, &host)).collect()
 }

@@ -62,6 +62,8 @@ fn a_path_slot_stays_inside_the_workspace_and_off_hidden_files() {
     project.link("innocent", ".env");
     let cat = |file: &str| run(&project, json!({ "name": "cat", "slots": { "file": file } }));
     assert_eq!(cat("a")["stdout"], "open");
+    project.allow("probe", &["--run", "around=cat {file:path}nv"]);
+    assert!(run(&project, json!({ "name": "around", "slots": { "file": ".e" } })).as_str().unwrap().contains("hidden"));
     ["../x", "/etc/hostname", "out/x", ".env", "innocent"]
         .iter()
         .for_each(|file| assert!(cat(file).as_str().unwrap().contains("refused"), "{file}"));
@@ -116,6 +118,10 @@ fn a_granted_script_is_read_only_to_every_tool() {
     let project = with_script("sh bin/job.sh", "");
     project.link("bin/job.sh", "../job.sh");
     project.allow("probe", &["--run", "./not-yet.sh"]);
+    project.allow("probe", &["--run", "stage=sh stages/{to:test|prod}.sh", "--run", "chain=sh chain.sh"]);
+    project.link("chain.sh", "current/run.sh");
+    project.link("current", "releases/1");
+    project.write("releases/1/run.sh", "");
     project.add("writer", component("probe"));
     project.allow("writer", &["--write", ".", "--write", "job.sh"]);
     let attempt = |step: Value| project.call("writer", json!({ "steps": [step] }));
@@ -126,6 +132,15 @@ fn a_granted_script_is_read_only_to_every_tool() {
         json!(["write", "not-yet.sh", "x"]),
     ] {
         assert_fails(&attempt(step), "denied", "a granted command runs it");
+    }
+    for folder in ["stages", "current"] {
+        let steps = json!([
+            ["remove", folder],
+            ["mkdir", folder],
+            ["write", format!("{folder}/prod.sh"), "x"],
+            ["write", format!("{folder}/run.sh"), "x"]
+        ]);
+        assert_fails(&project.call("writer", json!({ "steps": steps })), "denied", "a granted command runs it");
     }
     value(attempt(json!(["write", "bin/other.sh", "x"])));
     project.run(&["revoke", "probe"]).ok();

@@ -21,6 +21,10 @@ fn a_dry_run_prints_the_diff_that_the_real_call_then_has() {
     project.run(&["diff"]).fails(1, "no call's changes stand");
     project.run(&["call", "probe", &input]).ok();
     assert_eq!(project.run(&["diff"]).ok().stdout, expected);
+
+    project.write("long", "\n".repeat(600_000));
+    let shown = project.run(&["call", "probe", r#"{"steps": [["remove", "long"]]}"#, "--dry-run"]).ok().stdout;
+    assert_eq!(shown, "# deleted long (too long to compare, from 600000 to 0 bytes)\n");
 }
 
 #[test]

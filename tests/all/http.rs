@@ -68,7 +68,7 @@ fn overload_is_answered_at_once() {
     let server = project.serve_http();
     // Each of these promises a body that never comes.
     let stalled: Vec<_> =
-        (0..640).map(|_| server.begin("POST /run-cmnd-tool", &[("content-length", "9")], "")).collect();
+        (0..700).map(|_| server.begin("POST /run-cmnd-tool", &[("content-length", "9")], "")).collect();
     eventually("it was full", || server.send("GET /cmnd-tools", &[], "").head.contains("retry-after: 1"));
     assert_eq!(server.send("GET /health", &[("authorization", "")], "").status, 200);
     drop(stalled);

@@ -176,6 +176,18 @@ fn what_other_programs_execute_is_read_only() {
     ] {
         assert_unwritable(&project, steps, "read-only");
     }
+    project.link(".profile", "one/profile");
+    project.link("one", "two");
+    project.link("two", "three");
+    assert_unwritable(
+        &project,
+        json!([["remove", "two"], ["mkdir", "two"], ["write", "two/profile", "x"]]),
+        "read-only",
+    );
+    project.write("tree/.git", "gitdir: ../bare\n");
+    project.write("bare/config", "SECRET");
+    assert_unreadable(&project, "bare/config", "hidden");
+    assert_unwritable(&project, json!([["mkdir", "bare/hooks"]]), "read-only");
     assert_eq!(
         project.answers(json!([
             ["read", "scripts/pre-commit"],
@@ -221,7 +233,7 @@ fn nothing_lets_a_tool_change_tools_or_their_settings() {
     ];
     let project = Fixture::probe(&["--write", "."]);
     sealed.iter().for_each(|path| drop(project.allow("probe", &["--write", path])));
-    ["tools/mine/tool.ts", "tools/scripts/release.sh", "sub/x"].iter().for_each(|path| project.write(path, ""));
+    ["tools/mine/tool.ts", "tools/scripts/Cargo.toml", "sub/x"].iter().for_each(|path| project.write(path, ""));
     for path in sealed {
         assert_unwritable(&project, json!([["write", path, "x"]]), "no tool may change");
     }

@@ -89,6 +89,16 @@ fn an_echo_is_scrubbed_before_the_tool_reads_it() {
     }
     assert_eq!(project.request(bearer(web.url("/echo-unknown-encoding"))), DENIED);
     assert!(web.requests().iter().all(|request| request.contains(KEY)));
+
+    let asks_for_a_range = || {
+        project
+            .request(json!({ "url": web.url("/echo"), "headers": { "range": "bytes=0-3" } }))
+            .to_string()
+            .contains("bytes=0-3")
+    };
+    assert!(!asks_for_a_range());
+    project.run(&["secret", "remove", "KEY"]).ok();
+    assert!(asks_for_a_range());
 }
 
 #[test]

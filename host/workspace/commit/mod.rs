@@ -10,9 +10,9 @@ mod roll_back;
 mod sync;
 mod undo;
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
@@ -26,6 +26,8 @@ use crate::base::home::{Places, path_key};
 use apply::Steps;
 use record::{Phase, Record};
 use sync::Syncer;
+
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// One workspace's commits.
 pub struct Journal {
@@ -59,10 +61,18 @@ impl Journal {
 
     /// Once this returns, nothing is pending.
     fn lock(&self) -> Result<[File; 2]> {
-        let own = lock(&self.lock)?;
         // This one also keeps out processes with another TOOLCELL_HOME, where the file system can.
-        let shared = File::open(&self.root).during("open", &self.root)?;
-        let _ = shared.lock();
+        // Any program may hold it, so the wait has an end.
+        let (shared, since) = (File::open(&self.root).during("open", &self.root)?, Instant::now());
+        while let Err(TryLockError::WouldBlock) = shared.try_lock() {
+            if since.elapsed() > LONGEST_WAIT {
+                return Err(Error::invalid(
+                    "another program keeps the workspace's directory locked; call again once it has finished",
+                ));
+            }
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        let own = lock(&self.lock)?;
         if let Some(file) =
             if_present(File::options().read(true).write(true).open(&self.pending)).during("open", &self.pending)?
         {

@@ -10,14 +10,13 @@ use super::{FsError, FsResult, Handle, Open, Stage};
 use crate::base::limits::Limit;
 use crate::policy::Reach;
 use crate::workspace::disk::{Info, Kind};
-use crate::workspace::path::{self, RESERVED, ROOT_ALIAS, SCRATCH};
+use crate::workspace::path::{self, MAX_LINKS_FOLLOWED, RESERVED, ROOT_ALIAS, SCRATCH};
 use crate::workspace::rules::{Denial, Need};
 
 const MAX_PATH_BYTES: usize = 4096;
 const MAX_NAME_BYTES: usize = 255;
 /// Each level of the directory in use holds a descriptor.
 const MAX_DEPTH: usize = 128;
-const MAX_LINKS_FOLLOWED: usize = 40;
 
 /// What is at a path, as the call sees it.
 #[derive(Clone, Copy)]
