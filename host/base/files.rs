@@ -108,21 +108,39 @@ pub fn create_private_dir(path: &Path) -> Result<()> {
 
 /// Replaces a file in one step. It keeps its mode; a new one gets `new_mode`, less the umask.
 pub fn write_atomically(path: &Path, bytes: &[u8], new_mode: u32) -> Result<()> {
-    let write = || -> io::Result<()> {
-        let dir = path.parent().unwrap_or(Path::new("."));
-        let mut draft = tempfile::Builder::new()
-            .prefix(".toolcell-")
-            .permissions(fs::Permissions::from_mode(new_mode))
-            .tempfile_in(dir)?;
-        if let Some(old) = if_present(fs::metadata(path))? {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.write_all(bytes)?;
-        draft.as_file().sync_all()?;
-        draft.persist(path)?;
-        File::open(dir)?.sync_all()
-    };
-    write().during("write", path)
+    Draft::new(path, bytes, new_mode)?.persist()
+}
+
+/// The two halves of [`write_atomically`]. Dropped unpersisted, it leaves nothing behind.
+pub struct Draft<'a> {
+    path: &'a Path,
+    dir: &'a Path,
+    file: tempfile::NamedTempFile,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(path: &'a Path, bytes: &[u8], new_mode: u32) -> Result<Self> {
+        let write = || -> io::Result<Self> {
+            let dir = path.parent().unwrap_or(Path::new("."));
+            let mut file = tempfile::Builder::new()
+                .prefix(".toolcell-")
+                .permissions(fs::Permissions::from_mode(new_mode))
+                .tempfile_in(dir)?;
+            // A link is replaced, not followed, so its target's mode is a stranger's choice.
+            if let Some(old) = if_present(fs::symlink_metadata(path))?.filter(fs::Metadata::is_file) {
+                file.as_file().set_permissions(old.permissions())?;
+            }
+            file.write_all(bytes)?;
+            file.as_file().sync_all()?;
+            Ok(Self { path, dir, file })
+        };
+        write().during("write", path)
+    }
+
+    pub fn persist(self) -> Result<()> {
+        self.file.persist(self.path).during("write", self.path)?;
+        File::open(self.dir).and_then(|dir| dir.sync_all()).during("write", self.path)
+    }
 }
 
 /// Waits for a lock that all processes honour. Dropping the file releases it.

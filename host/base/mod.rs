@@ -8,5 +8,6 @@ pub mod home;
 pub mod ledger;
 pub mod limits;
 pub mod manifest;
+pub mod outline;
 pub mod text;
 pub mod threads;

@@ -10,6 +10,7 @@ use crate::base::error::{During, Error, Result};
 use crate::base::files::{if_present, write_atomically};
 use crate::base::home::Places;
 use crate::catalog::{check_name, file_of};
+use crate::policy::Policy;
 
 const SECTION_NAME: &[u8] = b"toolcell-source";
 
@@ -25,6 +26,13 @@ fn mark(places: &Places, source: &Source) -> Vec<u8> {
 
 /// The file that stands in `tools/` under this name, provided that it came from `source`.
 pub fn require_own(places: &Places, source: &Source, tool: &str) -> Result<Option<Vec<u8>>> {
+    // An added tool may well carry the mark, if its author built it in a folder of the same name.
+    if Policy::new(places).read_pins()?.contains_key(tool) {
+        return Err(Error::invalid(format!(
+            "{} is pinned in toolcell.toml, so no build replaces it; rename the source, or run `toolcell remove {tool}`",
+            file_of(tool)
+        )));
+    }
     let path = places.project.join(file_of(tool));
     match if_present(fs::read(&path)).during("read", &path)? {
         Some(present) if !present.ends_with(&mark(places, source)) => Err(Error::invalid(format!(

@@ -38,8 +38,14 @@ impl Run {
         let ledger = Arc::<Ledger>::default();
         let capabilities = self.capabilities(terms, &ledger).await?;
         let input_to_render = terms.tool.definition.manifest.render.then(|| input.clone());
-        let Finished { result, logs, mut stage, memory } =
-            terms.ready.program.call(input, capabilities, stop.clone(), turn.clone()).await;
+        let program = &terms.ready.program;
+        let Finished { result, logs, mut stage, memory } = match &terms.ready.function {
+            None => program.call(input, capabilities, stop.clone(), turn.clone()).await,
+            // Boxed, so that this future is no larger for other tools.
+            Some(function) => {
+                Box::pin(program.call_function(function, input, capabilities, stop.clone(), turn.clone())).await
+            }
+        };
         self.logs = logs;
         self.read = stage.as_mut().map(Stage::take_paths_read).unwrap_or_default();
         self.absorb(&ledger)?;

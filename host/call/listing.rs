@@ -8,7 +8,7 @@ use tokio::sync::watch::Receiver;
 use super::{Project, terms};
 use crate::base::error::{CallError, ErrorKind, Result};
 use crate::base::home::SETTINGS_FILE;
-use crate::catalog::{Problem, Tool, Watcher};
+use crate::catalog::{Problem, Tool, Watcher, file_of};
 use crate::policy::{Grants, Permit};
 
 /// The usable tools by name, and what is wrong with the rest.
@@ -36,6 +36,7 @@ impl ListedTool {
         let manifest = &tool.definition.manifest;
         let mut fields = json!({
             "name": tool.name,
+            "file": file_of(&tool.stem),
             "description": tool.definition.description,
             "inputSchema": tool.definition.input_schema,
             "outputSchema": manifest.output_schema,
@@ -75,6 +76,11 @@ impl Project {
             .extend(snapshot.problem().map(|cause| in_settings(format!("no tool runs until this is mended: {cause}"))));
         let mut tools = Vec::with_capacity(found.len());
         for tool in found {
+            if let Err(message) = snapshot.check_pin(&tool.subject()) {
+                let problem = Problem { file: file_of(&tool.stem), message };
+                problems.extend((problems.last() != Some(&problem)).then_some(problem));
+                continue;
+            }
             let permit = snapshot.permit(&tool.subject());
             if let (Ok(permit), Some(_)) = (&permit, &tool.definition.manifest.config_schema)
                 && let Ok(ready) = self.0.catalog.prepare(&tool).await
@@ -90,9 +96,18 @@ impl Project {
 
     /// One tool, without loading the others.
     pub async fn inspect(&self, name: &str) -> Result<ListedTool, CallError> {
-        let tool = self.0.catalog.get(name).await?;
-        let permit =
-            self.0.policy.current().permit(&tool.subject()).map_err(|error| ErrorKind::Denied.because(error))?;
+        self.listed(self.0.catalog.get(name).await?)
+    }
+
+    /// Like [`Self::inspect`], but the stem of a typed component gives all its tools.
+    pub async fn inspect_all(&self, name: &str) -> Result<Vec<ListedTool>, CallError> {
+        self.0.catalog.named(name, None).await?.into_iter().map(|tool| self.listed(tool)).collect()
+    }
+
+    fn listed(&self, tool: Arc<Tool>) -> Result<ListedTool, CallError> {
+        let snapshot = self.0.policy.current();
+        let permit = snapshot.permit(&tool.subject()).map_err(|error| ErrorKind::Denied.because(error))?;
+        terms::require_pin(&snapshot, &tool)?;
         Ok(ListedTool { tool, permit })
     }
 

@@ -5,6 +5,7 @@
 use std::path::PathBuf;
 
 use super::Project;
+use super::terms::require_pin;
 use crate::base::error::{Error, Result};
 use crate::base::ledger::Refusal;
 use crate::base::limits::Limit;
@@ -21,15 +22,20 @@ impl Project {
             .iter()
             .flatten()
             .find_map(|grant| if let Grant::Limit(Limit::ComponentMib, size) = grant { Some(*size) } else { None });
-        let tool = match typed_size.or_else(|| snapshot.asked_limit(name, Limit::ComponentMib)) {
-            Some(size) => self.0.catalog.get_up_to(name, size).await,
-            None => self.0.catalog.get(name).await,
-        };
-        Review::new(&snapshot, &tool.map_err(|error| Error::Invalid(error.message))?.subject(), typed)
+        let size = typed_size.or_else(|| snapshot.asked_limit(&self.stem_of(name), Limit::ComponentMib));
+        let tools = self.0.catalog.named(name, size).await.map_err(|error| Error::Invalid(error.message))?;
+        require_pin(&snapshot, &tools[0]).map_err(|error| Error::Invalid(error.message))?;
+        Review::new(&snapshot, &tools[0].subject(), typed)
+    }
+
+    /// The name that a tool's grants are kept under: its file's stem. It compiles nothing.
+    pub fn stem_of(&self, name: &str) -> String {
+        self.0.catalog.stem_of(name).unwrap_or_else(|| name.into())
     }
 
     /// The folder that a tool is built from, for [`Review::own_source`].
     pub fn source_of(&self, name: &str) -> Result<PathBuf> {
+        let name = &self.stem_of(name);
         let beside = self.0.places.tools().join(name);
         let folder = if beside.is_dir() { beside } else { self.0.policy.source_folder(name)?.unwrap_or(beside) };
         folder.join(".").canonicalize().map_err(|_| {
@@ -47,7 +53,10 @@ impl Project {
 
     /// Takes back all of a tool's grants, in running servers too. Returns whether it had an approval.
     pub fn revoke(&self, name: &str) -> Result<bool> {
-        self.0.policy.revoke(name)
+        let stem = self.stem_of(name);
+        // An approval outlives its file, so a function's name may have one of its own too.
+        let stale = if stem == name { Ok(false) } else { self.0.policy.revoke(name) };
+        Ok(self.0.policy.revoke(&stem)? | stale?)
     }
 
     pub fn secrets(&self) -> Result<Secrets> {
@@ -68,9 +77,13 @@ impl Project {
         self.0.history.find(filter)
     }
 
-    /// What a tool was refused in its last calls, without repeats.
+    /// What the tools of one file were refused in their last calls, without repeats.
     pub fn recent_refusals(&self, name: &str) -> Result<Vec<Refusal>> {
-        let entries = self.history(&Filter { tool: Some(name.into()), refused: true, ..Filter::default() })?;
+        let mut entries = Vec::new();
+        for tool in self.0.catalog.siblings(name) {
+            entries.extend(self.history(&Filter { tool: Some(tool), refused: true, ..Filter::default() })?);
+        }
+        entries.sort_by_key(|entry| std::cmp::Reverse(entry.time));
         let mut distinct = Vec::new();
         for refusal in entries.into_iter().flat_map(|entry| entry.refusals) {
             if distinct.len() < 10 && !distinct.contains(&refusal) {

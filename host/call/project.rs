@@ -126,11 +126,15 @@ impl Project {
         &self.0.policy
     }
 
+    pub(crate) fn catalog(&self) -> &Catalog {
+        &self.0.catalog
+    }
+
     /// Compiles a file that is about to become a tool, and returns its digest.
     pub(crate) async fn check_built(&self, name: &str, path: &Path) -> Result<Digest> {
         let checked = self.0.catalog.check(name, path).await;
         checked
-            .map(|tool| tool.digest)
+            .map(|file| file.digest)
             .map_err(|cause| Error::invalid(format!("{name} was built, but is not installed: {cause}")))
     }
 

@@ -9,7 +9,7 @@ use super::Project;
 use crate::base::error::{CallError, ErrorKind};
 use crate::base::home::SETTINGS_FILE;
 use crate::base::limits::{Limit, MAX_RUNNING_CALLS};
-use crate::catalog::{Ready, Tool};
+use crate::catalog::{Ready, Tool, file_of};
 use crate::network::{Scrubber, placeholder};
 use crate::policy::{LivePermit, Permit, Snapshot};
 use crate::schema::{Portable, Rejection, Use, fill_defaults};
@@ -42,10 +42,12 @@ impl Project {
         }
         let stopped = |cause| ErrorKind::Denied.because(format!("no tool runs until a person mends this: {cause}"));
         let permit = snapshot.permit(&tool.subject()).map_err(stopped)?;
+        require_pin(&snapshot, tool)?;
         let at_once = permit.limits.amount(Limit::Concurrency);
-        let same_turns = known
-            .filter(|old| old.permit.limits.amount(Limit::Concurrency) == at_once)
-            .and_then(|old| old.turns.clone());
+        // The limit belongs to the file, so the functions of a typed component take turns together.
+        let is_alike =
+            |old: &&Arc<Terms>| old.tool.stem == tool.stem && old.permit.limits.amount(Limit::Concurrency) == at_once;
+        let same_turns = self.0.terms.lock().values().find(is_alike).and_then(|old| old.turns.clone());
         let terms = Arc::new(Terms {
             config: config(tool, ready, &permit)
                 .map_err(|cause| ErrorKind::Denied.because(format!("{SETTINGS_FILE}: {cause}")))?,
@@ -86,6 +88,11 @@ impl Project {
     }
 }
 
+pub(super) fn require_pin(snapshot: &Snapshot, tool: &Tool) -> Result<(), CallError> {
+    let refused = |cause| ErrorKind::Denied.because(format!("{} does not run: {cause}", file_of(&tool.stem)));
+    snapshot.check_pin(&tool.subject()).map_err(refused)
+}
+
 /// The tool's config as JSON, checked against its schema.
 pub(super) fn config(tool: &Tool, ready: &Ready, permit: &Permit) -> Result<Arc<str>, String> {
     let mut config = permit.grants.config.clone();
@@ -99,5 +106,5 @@ pub(super) fn config(tool: &Tool, ready: &Ready, permit: &Permit) -> Result<Arc<
         Some(Err(Rejection::Invalid(cause))) => cause,
         Some(Err(Rejection::TooCostly)) => "it is too costly to check".into(),
     };
-    Err(format!("in [tools.{0}.config], {cause}. {0} does not run until a person mends that", tool.name))
+    Err(format!("in [tools.{0}.config], {cause}. {0} does not run until a person mends that", tool.stem))
 }

@@ -6,13 +6,13 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use super::describe::Contents;
 use crate::base::digest::Digest;
 use crate::base::error::{During, Result};
 use crate::base::files::{Stamp, create_private_dir, load_json, lock, save_json, write_atomically};
-use crate::base::manifest::Definition;
 
 /// Raise this when describing a tool can give another answer, so that old answers are not reused.
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 const MAX_BYTES: u64 = 4 << 30;
 /// What a file costs beside its content, so that many small ones are bounded too.
 const BYTES_PER_FILE: u64 = 64 << 10;
@@ -29,7 +29,7 @@ pub struct Cache {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
-    Usable { definition: Box<Definition>, code: Stamp },
+    Usable { contents: Contents, code: Stamp },
     Broken(String),
 }
 

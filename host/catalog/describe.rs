@@ -1,16 +1,42 @@
 //! Turns what a tool says about itself into a definition that is safe to show.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::names::check_name;
 use crate::base::manifest::{Definition, Manifest};
 use crate::base::text::{clip, one_line, without_bom, without_invisible};
-use crate::sandbox::{Texts, Unusable};
+use crate::sandbox::{Export, Texts, Unusable};
 
 /// Every description is in the model's context on every turn.
 const MAX_DESCRIPTION_BYTES: usize = 4096;
 const MAX_LABEL_BYTES: usize = 100;
 const MAX_LIST_ITEMS: usize = 32;
+
+/// What a file offers, whatever it is named.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Contents {
+    Contract(Box<Definition>),
+    /// `notes` tell of the functions that are left out or renamed.
+    Typed {
+        functions: Vec<Offered>,
+        notes: Vec<String>,
+    },
+}
+
+/// A function of a typed component.
+#[derive(Serialize, Deserialize)]
+pub struct Offered {
+    /// What follows `stem_` in the tool's name.
+    pub suffix: String,
+    pub export: Export,
+    pub definition: Definition,
+}
+
+pub fn description(text: &str) -> String {
+    clip(without_invisible(text).trim(), MAX_DESCRIPTION_BYTES).into_owned()
+}
 
 pub fn definition(texts: Texts) -> Result<Definition, Unusable> {
     let bad = |what: String| Unusable::for_good(format!("{}; mend and rebuild it", one_line(&what, 400)));
@@ -35,6 +61,5 @@ pub fn definition(texts: Texts) -> Result<Definition, Unusable> {
     {
         *label = one_line(&without_invisible(label), MAX_LABEL_BYTES);
     }
-    let description = clip(without_invisible(&texts.description).trim(), MAX_DESCRIPTION_BYTES).into_owned();
-    Ok(Definition { description, input_schema, manifest })
+    Ok(Definition { description: description(&texts.description), input_schema, manifest })
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::cache::{Cache, Verdict};
 use super::compiler::Compiler;
 use super::worker::Job;
-use super::{Loaded, Ready, Tool};
+use super::{Loaded, Ready, Tool, ToolFile};
 use crate::base::digest::Digest;
 use crate::base::error::Result;
 use crate::base::files::open_regular;
@@ -21,7 +21,7 @@ pub struct Loader {
     sandbox: &'static Sandbox,
     cache: Cache,
     compiler: Compiler,
-    policy: Arc<Policy>,
+    pub policy: Arc<Policy>,
     /// Reading files in parallel gains little, and a thread for each of a thousand tools costs much.
     readers: tokio::sync::Semaphore,
 }
@@ -66,9 +66,19 @@ impl Loader {
                 })?
             }
         };
+        self.assemble(name, digest, size, verdict)
+    }
+
+    /// The file as the cache knows it, if it does. It compiles nothing.
+    pub fn peek(&self, name: &str, path: &Path) -> Option<Arc<ToolFile>> {
+        let (digest, size) = self.identify(name, path, None).ok()?;
+        self.assemble(name.into(), digest, size, self.cache.find(digest)?).ok()
+    }
+
+    fn assemble(&self, name: String, digest: Digest, size: u64, verdict: Verdict) -> Loaded {
         match verdict {
-            Verdict::Usable { definition, code } => {
-                Tool::new(name, digest, size, *definition, self.cache.compiled(digest, code)).map(Arc::new)
+            Verdict::Usable { contents, code } => {
+                ToolFile::new(name, digest, size, contents, self.cache.compiled(digest, code)).map(Arc::new)
             }
             Verdict::Broken(message) => Err(Unusable::for_good(message)),
         }
@@ -107,14 +117,18 @@ impl Loader {
     }
 
     pub async fn ready(&self, tool: &Arc<Tool>) -> Result<Arc<Ready>, Unusable> {
-        let prepare = || {
-            let (sandbox, tool) = (self.sandbox, tool.clone());
+        let map_code = || {
+            let (sandbox, shared) = (self.sandbox, tool.shared.clone());
             off_thread(move || {
-                if !tool.compiled.is_intact() {
+                if !shared.compiled.is_intact() {
                     return Err(Unusable::for_now("its compiled code is no longer in the cache; try again"));
                 }
-                Ready::new(sandbox.load(&tool.compiled.path)?, &tool.definition).map(Arc::new)
+                sandbox.load(&shared.compiled.path)
             })
+        };
+        let prepare = || async {
+            let (program, tool) = (tool.shared.program.get_or_try_init(map_code).await?.clone(), tool.clone());
+            off_thread(move || Ready::new(program, tool.export.as_ref(), &tool.definition).map(Arc::new)).await
         };
         tool.ready.get_or_try_init(prepare).await.cloned()
     }

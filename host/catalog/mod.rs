@@ -3,7 +3,10 @@
 mod cache;
 mod compiler;
 mod describe;
+mod file;
+mod functions;
 mod load;
+mod lookup;
 mod names;
 mod tool;
 mod watch;
@@ -20,15 +23,15 @@ use serde::Serialize;
 use tokio::sync::watch::{Receiver, Sender, channel};
 use tokio_util::task::AbortOnDropHandle;
 
+pub use file::ToolFile;
 pub use names::check_name;
 pub use tool::{Ready, Tool};
 pub use watch::Watcher;
 pub use worker::serve_as_compiler;
 
-use crate::base::error::{CallError, ErrorKind, Result};
+use crate::base::error::Result;
 use crate::base::files::{Stamp, if_present};
-use crate::base::home::{Places, TOOL_ENTRY_FILES, TOOLS_DIR};
-use crate::base::text::{closest, one_line};
+use crate::base::home::{Places, TOOLS_DIR};
 use crate::policy::Policy;
 use crate::sandbox::Unusable;
 use load::Loader;
@@ -46,14 +49,14 @@ pub struct Problem {
     pub message: String,
 }
 
-type Loaded = Result<Arc<Tool>, Unusable>;
+type Loaded = Result<Arc<ToolFile>, Unusable>;
 
 /// One version of one file, being loaded or done.
 struct Slot {
     stamp: Option<Stamp>,
     result: Receiver<Option<(Loaded, Instant)>>,
     /// Listed in its place while it compiles, so that a replaced tool does not flicker.
-    predecessor: Option<Arc<Tool>>,
+    predecessor: Option<Arc<ToolFile>>,
     _task: AbortOnDropHandle<()>,
 }
 
@@ -78,6 +81,8 @@ pub struct Catalog {
     dir: PathBuf,
     loader: Arc<Loader>,
     slots: Mutex<BTreeMap<String, Arc<Slot>>>,
+    /// The usable stems, as of the last scan.
+    stems: Mutex<Vec<String>>,
     /// Files that are refused for their name alone, as of the last scan.
     misnamed: Mutex<Vec<Problem>>,
     changes: Sender<()>,
@@ -89,6 +94,7 @@ impl Catalog {
             dir: places.tools(),
             loader: Arc::new(Loader::new(places, policy, compiler)?),
             slots: Mutex::default(),
+            stems: Mutex::default(),
             misnamed: Mutex::default(),
             changes: Sender::new(()),
         })
@@ -111,6 +117,7 @@ impl Catalog {
         misnamed.extend(unreadable);
         self.slots.lock().retain(|name, _| names.binary_search(name).is_ok());
         *self.misnamed.lock() = misnamed;
+        self.stems.lock().clone_from(&names);
         names
     }
 
@@ -149,13 +156,20 @@ impl Catalog {
     /// What has been loaded so far.
     pub fn contents(&self) -> (Vec<Arc<Tool>>, Vec<Problem>) {
         let (mut tools, mut problems) = (Vec::new(), self.misnamed.lock().clone());
-        for (name, slot) in self.slots.lock().iter() {
-            match slot.listed() {
-                Some(Ok(tool)) => tools.push(tool),
-                Some(Err(unusable)) => problems.push(Problem { file: file_of(name), message: unusable.message }),
-                None => {}
-            }
+        let stems = self.stems.lock().clone();
+        for (stem, slot) in self.slots.lock().iter() {
+            let messages = match slot.listed() {
+                Some(Ok(file)) => {
+                    let (own, collisions) = file.tools_among(&stems);
+                    tools.extend(own);
+                    [file.notes.clone(), collisions].concat()
+                }
+                Some(Err(unusable)) => vec![unusable.message],
+                None => continue,
+            };
+            problems.extend(messages.into_iter().map(|message| Problem { file: file_of(stem), message }));
         }
+        tools.sort_by(|a, b| a.name.cmp(&b.name));
         (tools, problems)
     }
 
@@ -168,72 +182,17 @@ impl Catalog {
         self.changes.subscribe()
     }
 
-    /// The tool as its file is now, which is looked at on every call. Waits for it to compile.
-    pub async fn get(&self, name: &str) -> Result<Arc<Tool>, CallError> {
-        let is_known = self.slots.lock().contains_key(name);
-        let slot = is_known.then(|| self.slot(name)).filter(|slot| slot.stamp.is_some());
-        let slot = slot.map_or_else(|| self.require(name).map(|()| self.slot(name)), Ok)?;
-        slot.wait().await.map_err(|unusable| broken(name, &unusable.message))
-    }
-
-    /// Like [`Self::get`], but for a person who is about to raise the limit on the file's size.
-    pub async fn get_up_to(&self, name: &str, mebibytes: u64) -> Result<Arc<Tool>, CallError> {
-        self.require(name)?;
-        self.loader
-            .load(name.into(), self.path(name), Some(mebibytes))
-            .await
-            .map_err(|unusable| broken(name, &unusable.message))
-    }
-
     /// Compiles and describes a file that is not in the folder yet. The error says what is wrong with it.
-    pub async fn check(&self, name: &str, path: &std::path::Path) -> Result<Arc<Tool>, String> {
+    pub async fn check(&self, name: &str, path: &std::path::Path) -> Result<Arc<ToolFile>, String> {
         self.loader.load(name.into(), path.into(), Some(u64::MAX)).await.map_err(|unusable| unusable.message)
-    }
-
-    fn require(&self, name: &str) -> Result<(), CallError> {
-        let names = self.scan();
-        if names.iter().any(|known| known == name) {
-            return Ok(());
-        }
-        if let Some(problem) = self.misnamed.lock().iter().find(|problem| problem.file == file_of(name)) {
-            return Err(broken(name, &problem.message));
-        }
-        let hint = match closest(name, names.iter().map(String::as_str)) {
-            _ if check_name(name).is_ok()
-                && TOOL_ENTRY_FILES.iter().any(|entry| self.dir.join(name).join(entry).exists()) =>
-            {
-                format!("its sources are there, and a person can build them with `toolcell build {name}`")
-            }
-            Some(meant) => format!("did you mean {meant}?"),
-            None if names.is_empty() => format!("there is no .wasm file in {TOOLS_DIR}/ yet"),
-            None => "list the tools to see which there are".into(),
-        };
-        Err(ErrorKind::UnknownTool.because(format!("there is no tool named \"{}\"; {hint}", one_line(name, 80))))
     }
 
     /// Maps a tool's code and compiles its schemas, once.
     pub async fn prepare(&self, tool: &Arc<Tool>) -> Result<Arc<Ready>, Unusable> {
         self.loader.ready(tool).await
     }
-
-    /// [`Self::get`], then [`Self::prepare`].
-    pub async fn ready(&self, name: &str) -> Result<(Arc<Tool>, Arc<Ready>), CallError> {
-        let tool = self.get(name).await?;
-        if let Ok(ready) = self.prepare(&tool).await {
-            return Ok((tool, ready));
-        }
-        // Its code has left the cache since it was listed.
-        self.slots.lock().remove(name);
-        let tool = self.get(name).await?;
-        let ready = self.prepare(&tool).await.map_err(|unusable| broken(name, &unusable.message))?;
-        Ok((tool, ready))
-    }
 }
 
 pub fn file_of(name: &str) -> String {
     format!("{TOOLS_DIR}/{name}.wasm")
-}
-
-fn broken(name: &str, cause: &str) -> CallError {
-    ErrorKind::UnknownTool.because(format!("{} cannot be used: {cause}", one_line(&file_of(name), 120)))
 }

@@ -17,7 +17,19 @@ pub fn check_name(name: &str) -> Result<(), String> {
     is_usable.then_some(()).ok_or_else(|| format!("a tool's name has up to {MAX_NAME_BYTES} ASCII letters, digits, `_` and `-`, and starts with a letter or digit"))
 }
 
-/// The tools' names in order, and a problem for each `.wasm` file that cannot have one.
+/// Whether a file with this stem may give a tool of this name: `stem` or `stem_…`, in any letter case.
+pub fn covers(stem: &str, name: &str) -> bool {
+    name.split_at_checked(stem.len())
+        .is_some_and(|(start, rest)| start.eq_ignore_ascii_case(stem) && (rest.is_empty() || rest.starts_with('_')))
+}
+
+/// The one file that a tool's name belongs to: that with the longest stem which covers it. Names
+/// alone decide this, so no other file is loaded, and none can claim a name by what it exports.
+pub fn owner<'a>(name: &str, stems: impl IntoIterator<Item = &'a String>) -> Option<&'a String> {
+    stems.into_iter().filter(|stem| covers(stem, name)).max_by_key(|stem| stem.len())
+}
+
+/// The files' stems in order, and a problem for each `.wasm` file that cannot have one.
 pub fn sort_out(files: &[OsString]) -> (Vec<String>, Vec<Problem>) {
     // Editors, copiers and macOS leave dot files beside the real ones.
     let mut files: Vec<_> =

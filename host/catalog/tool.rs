@@ -1,4 +1,4 @@
-//! A tool file that has been compiled and described.
+//! A tool that has been compiled and described.
 
 use std::sync::{Arc, OnceLock};
 
@@ -6,46 +6,40 @@ use super::cache::Compiled;
 use crate::base::digest::Digest;
 use crate::base::manifest::Definition;
 use crate::policy::{Grants, Subject};
-use crate::sandbox::{Program, Unusable};
+use crate::sandbox::{Export, Function, Program, Unusable};
 use crate::schema::{Portable, Schema, Use};
 
 /// One version of a tool. A call that holds it finishes on it, whatever happens to the file.
 pub struct Tool {
     pub name: String,
+    /// The stem of its file, which grants, config and pins belong to. It differs from `name` for a
+    /// function of a typed component.
+    pub stem: String,
     pub digest: Digest,
     /// The file's size in bytes.
     pub size: u64,
     pub definition: Definition,
     /// What its manifest asks for.
     pub needs: Grants,
-    pub(super) compiled: Compiled,
+    pub(super) export: Option<Export>,
+    pub(super) shared: Arc<Shared>,
     pub(super) ready: tokio::sync::OnceCell<Arc<Ready>>,
-    portable_input: OnceLock<Portable>,
+    pub(super) portable_input: OnceLock<Portable>,
+}
+
+/// What the tools of one file have in common.
+pub(super) struct Shared {
+    pub compiled: Compiled,
+    /// One for them all, so that they share spares too.
+    pub program: tokio::sync::OnceCell<Arc<Program>>,
+    /// A typed component as a whole, which is what a person approves.
+    pub whole: Option<Definition>,
 }
 
 impl Tool {
-    pub(super) fn new(
-        name: String,
-        digest: Digest,
-        size: u64,
-        definition: Definition,
-        compiled: Compiled,
-    ) -> Result<Self, Unusable> {
-        let needs = needs(&definition)?;
-        Ok(Self {
-            name,
-            digest,
-            size,
-            definition,
-            needs,
-            compiled,
-            ready: Default::default(),
-            portable_input: OnceLock::new(),
-        })
-    }
-
     pub(crate) fn subject(&self) -> Subject<'_> {
-        Subject { name: &self.name, digest: self.digest, definition: &self.definition, needs: &self.needs }
+        let definition = self.shared.whole.as_ref().unwrap_or(&self.definition);
+        Subject { name: &self.stem, digest: self.digest, definition, needs: &self.needs }
     }
 
     /// The input schema as clients are shown it.
@@ -68,19 +62,26 @@ pub(super) fn needs(definition: &Definition) -> Result<Grants, Unusable> {
 /// What calling a tool takes, and listing it does not.
 pub struct Ready {
     pub program: Arc<Program>,
+    /// `None` for the handler of our contract.
+    pub function: Option<Arc<Function>>,
     pub input: Schema,
     pub output: Option<Schema>,
     pub config: Option<Schema>,
 }
 
 impl Ready {
-    pub(super) fn new(program: Arc<Program>, definition: &Definition) -> Result<Self, Unusable> {
+    pub(super) fn new(
+        program: Arc<Program>,
+        export: Option<&Export>,
+        definition: &Definition,
+    ) -> Result<Self, Unusable> {
         let compile = |which: &str, schema| {
             Schema::compile(schema)
                 .map_err(|cause| Unusable::for_good(format!("its {which} schema {cause}; mend and rebuild it")))
         };
         let manifest = &definition.manifest;
         Ok(Self {
+            function: export.map(|export| program.function(export).map(Arc::new)).transpose()?,
             program,
             input: compile("input", &definition.input_schema)?,
             output: manifest.output_schema.as_ref().map(|schema| compile("output", schema)).transpose()?,

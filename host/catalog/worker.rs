@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, Verdict};
 use super::compiler::{MEMORY_LIMIT_GIB, TIME_LIMIT};
-use super::{Ready, describe, tool};
+use super::describe::{self, Contents};
+use super::{Ready, functions, tool};
 use crate::base::digest::Digest;
 use crate::base::files::open_regular;
 use crate::sandbox::{Layout, Sandbox, Unusable};
@@ -105,9 +106,12 @@ fn compile(job: &Job, sandbox: &'static Sandbox) -> Result<Verdict, Unusable> {
     }
     let (path, code) = job.cache.store_code(job.digest, &sandbox.compile(&wasm)?).map_err(Unusable::for_now)?;
     let program = sandbox.load(&path)?;
+    if !program.has_contract() {
+        return Ok(Verdict::Usable { contents: functions::contents(&program, &wasm)?, code });
+    }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Unusable::for_now)?;
     let definition = describe::definition(runtime.block_on(program.describe())?)?;
     tool::needs(&definition)?;
-    Ready::new(program, &definition)?;
-    Ok(Verdict::Usable { definition: Box::new(definition), code })
+    Ready::new(program, None, &definition)?;
+    Ok(Verdict::Usable { contents: Contents::Contract(Box::new(definition)), code })
 }

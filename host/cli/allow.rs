@@ -135,8 +135,8 @@ impl Args {
             }
         }
         project.approve(&review)?;
-        let permit = project.inspect(&self.name).await.map_err(|error| anyhow!(error.message))?.permit;
-        if permit.suspended {
+        let tools = project.inspect_all(&self.name).await.map_err(|error| anyhow!(error.message))?;
+        if tools.iter().any(|listed| listed.permit.suspended) {
             bail!(
                 "that is approved, but {name} may not write, send or run yet: toolcell.toml gives it config or variables that you have not approved. \
                  Run `toolcell allow {name}` to review them, or spell them out with --config and --env"
@@ -158,7 +158,7 @@ impl RevokeArgs {
         let name = one_line(&self.name, 80);
         if project.revoke(&self.name)? {
             say(format!("{name} now has no grants."));
-        } else if project.places().tools().join(format!("{}.wasm", self.name)).exists() {
+        } else if project.places().tools().join(format!("{}.wasm", project.stem_of(&self.name))).exists() {
             say(format!("{name} had no grants in this workspace."));
         } else {
             bail!(

@@ -10,6 +10,7 @@ use super::terminal::{show, show_json};
 /// Show one tool: its schemas, what it asks for, what it may do, and its limits
 #[derive(clap::Args)]
 pub struct Args {
+    /// A tool, or the stem of a file that gives several
     name: String,
     /// Print it as JSON
     #[arg(long)]
@@ -18,16 +19,21 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, project: &Project) -> Result<()> {
-        let listed = project.inspect(&self.name).await.map_err(|error| anyhow!(error.message))?;
-        if !self.json {
-            return show(describe(&listed));
+        let tools = project.inspect_all(&self.name).await.map_err(|error| anyhow!(error.message))?;
+        match &tools[..] {
+            _ if !self.json => show(join(tools.iter().map(describe), "\n")),
+            [only] if only.tool.name == self.name => show_json(&to_json(only)),
+            _ => show_json(&json!({ "tools": tools.iter().map(to_json).collect::<Vec<_>>() })),
         }
-        let (mut fields, portable) = (listed.to_json(), listed.tool.portable_input());
-        fields["portableInputSchema"] = json!(portable.schema);
-        fields["portableChanges"] = json!(portable.changes);
-        fields["limits"] = Limit::all().map(|limit| (limit.to_string(), listed.permit.limits.get(limit))).collect();
-        show_json(&fields)
     }
+}
+
+fn to_json(listed: &ListedTool) -> Value {
+    let (mut fields, portable) = (listed.to_json(), listed.tool.portable_input());
+    fields["portableInputSchema"] = json!(portable.schema);
+    fields["portableChanges"] = json!(portable.changes);
+    fields["limits"] = Limit::all().map(|limit| (limit.to_string(), listed.permit.limits.get(limit))).collect();
+    fields
 }
 
 fn describe(ListedTool { tool, permit, .. }: &ListedTool) -> String {
@@ -39,6 +45,7 @@ fn describe(ListedTool { tool, permit, .. }: &ListedTool) -> String {
         permit
             .suspended
             .then(|| "Its config or environment is not as you approved it, so it may not write, send or run.".into()),
+        (tool.name != tool.stem).then(|| format!("It shares its grants with all of tools/{}.wasm.", tool.stem)),
         permit.own.then(|| "It is your own, and keeps its grants when it is rebuilt.".into()),
     ];
     let rules = [

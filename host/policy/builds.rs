@@ -1,7 +1,6 @@
 //! Which source each tool was built from on this machine. Unlike a tool's own claims, this is trusted.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -9,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::approvals::{Approval, Approvals};
 use super::{Policy, Subject};
 use crate::base::digest::Digest;
-use crate::base::error::{During, Result};
+use crate::base::error::Result;
 use crate::base::files::{load_json, save_json};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -56,11 +55,7 @@ impl Policy {
         }));
         save_json(&self.dir().join("builds.json"), &builds)?;
 
-        // There is a file of approvals for each workspace that the project was used on.
-        let files = fs::read_dir(self.dir()).during("read", self.dir())?.flatten();
-        for path in
-            files.filter(|file| file.file_name().to_string_lossy().starts_with("approvals-")).map(|file| file.path())
-        {
+        for path in self.approval_files()? {
             let mut approvals: Approvals = load_json(&path)?;
             let is_own = |approval: &Approval| approval.own_source.as_deref() == Some(folder);
             if !approvals.tools.values().any(is_own) {

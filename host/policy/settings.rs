@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+use toml_edit::{DocumentMut, Item, RawString, Table, TableLike};
 
-use super::Grants;
 use super::grants::MAX_GRANTS;
+use super::{Grants, Pin};
 use crate::base::error::{During, Error, Result};
 use crate::base::files::{read_text, resolve_existing, write_atomically};
 use crate::base::home::{Places, SETTINGS_FILE};
@@ -24,6 +24,7 @@ pub(super) struct Settings {
     #[serde(rename = "version")]
     _version: Option<i64>,
     pub tools: BTreeMap<String, Grants>,
+    pub pins: BTreeMap<String, Pin>,
 }
 
 /// The file's text, and where it really is.
@@ -117,6 +118,30 @@ impl SettingsFile {
         })
     }
 
+    pub fn set_pin(self, tool: &str, pin: &Pin) -> Result<()> {
+        self.edit(|document| {
+            let table = child_table(child_table(document.as_table_mut(), "pins"), tool);
+            pin.origin.iter().for_each(|origin| set(table, "origin", &origin.into()));
+            set(table, "sha256", &pin.sha256.to_string().into());
+        })
+    }
+
+    /// Removes a tool's table from each of `sections`. Their comments move to the end of the file.
+    pub fn remove_tables(self, sections: &[&str], tool: &str) -> Result<()> {
+        self.edit(|document| {
+            let mut comments = String::new();
+            for section in sections {
+                if let Some(table) = document.get_mut(section).and_then(Item::as_table_like_mut) {
+                    remove(table, tool, &mut comments);
+                }
+            }
+            if !comments.is_empty() {
+                let trailing = document.trailing().as_str().unwrap_or_default().to_owned();
+                document.set_trailing(format!("{trailing}{comments}\n"));
+            }
+        })
+    }
+
     fn edit(self, change: impl FnOnce(&mut DocumentMut)) -> Result<()> {
         self.parse()?;
         let mut document: DocumentMut = self.body().parse().map_err(Error::invalid)?;
@@ -162,12 +187,26 @@ fn set(table: &mut dyn TableLike, key: &str, value: &toml_edit::Value) {
     }
 }
 
-/// Removes an entry, and adds the comments above and beside it to `comments`.
+/// Removes an entry, and adds the comments above, beside and within it to `comments`.
 fn remove(table: &mut dyn TableLike, key: &str, comments: &mut String) {
-    let above = table.key(key).and_then(|key| key.leaf_decor().prefix().cloned());
-    let removed = table.remove(key);
-    let beside = removed.as_ref().and_then(|item| item.as_value()?.decor().suffix());
-    for line in above.iter().chain(beside).filter_map(|raw| raw.as_str()).flat_map(str::lines) {
+    keep(table.key(key).and_then(|key| key.leaf_decor().prefix()), comments);
+    let Some(mut removed) = table.remove(key) else { return };
+    if let Some(decor) = removed.as_table().map(Table::decor) {
+        keep(decor.prefix().into_iter().chain(decor.suffix()), comments);
+    }
+    if let Some(list) = removed.as_array() {
+        let around_items = list.iter().flat_map(|item| [item.decor().prefix(), item.decor().suffix()]).flatten();
+        keep(around_items.chain([list.trailing()]), comments);
+    }
+    keep(removed.as_value().and_then(|value| value.decor().suffix()), comments);
+    if let Some(inner) = removed.as_table_like_mut() {
+        let keys: Vec<String> = inner.iter().map(|(key, _)| key.into()).collect();
+        keys.iter().for_each(|key| remove(inner, key, comments));
+    }
+}
+
+fn keep<'a>(spacing: impl IntoIterator<Item = &'a RawString>, comments: &mut String) {
+    for line in spacing.into_iter().filter_map(RawString::as_str).flat_map(str::lines) {
         if line.contains('#') {
             comments.extend(["\n", line.trim()]);
         }

@@ -1,6 +1,6 @@
 //! Reads and changes the three files that decide what tools may do.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,13 +10,13 @@ use super::approvals::{Approval, Approvals};
 use super::settings::{Settings, SettingsFile};
 use super::{CommandRule, Grant, Grants, Permit, Review, Secret, Secrets, Subject, VarName};
 use crate::base::digest::Digest;
-use crate::base::error::{Error, Result};
+use crate::base::error::{During, Error, Result};
 use crate::base::files::{Stamp, create_private_dir, load_json, lock, save_json};
 use crate::base::home::{Places, path_key};
 use crate::base::limits::{Limit, Limits};
 
 pub struct Policy {
-    places: Places,
+    pub(super) places: Places,
     settings_path: PathBuf,
     pub(super) approvals_path: PathBuf,
     secrets_path: PathBuf,
@@ -26,7 +26,7 @@ pub struct Policy {
 /// The three files at one moment.
 pub struct Snapshot {
     stamps: [Option<Stamp>; 3],
-    settings: Settings,
+    pub(super) settings: Settings,
     approvals: Approvals,
     secrets: Secrets,
     /// Why a file could not be read. No tool runs then, since it may hold a narrowing.
@@ -61,6 +61,10 @@ impl Snapshot {
 
     pub(super) fn approval(&self, name: &str) -> Option<&Approval> {
         self.approvals.tools.get(name)
+    }
+
+    pub fn has_approval(&self, name: &str) -> bool {
+        self.approval(name).is_some()
     }
 
     pub fn secrets(&self) -> &Secrets {
@@ -177,6 +181,15 @@ impl Policy {
 
     pub(super) fn dir(&self) -> &Path {
         self.secrets_path.parent().expect("the path was joined onto a directory")
+    }
+
+    /// There is a file of approvals for each workspace that the project was used on.
+    pub(super) fn approval_files(&self) -> Result<Vec<PathBuf>> {
+        let files = fs::read_dir(self.dir()).during("read", self.dir())?.flatten();
+        Ok(files
+            .filter(|file| file.file_name().to_string_lossy().starts_with("approvals-"))
+            .map(|file| file.path())
+            .collect())
     }
 
     pub(super) fn lock(&self) -> Result<File> {

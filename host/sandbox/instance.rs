@@ -43,14 +43,21 @@ pub(super) struct Failure {
     message: String,
 }
 
+/// A failure that the tool returned.
+pub(super) fn failure(code: &str, message: &str) -> CallError {
+    CallError { code: Some(one_line(code, 64)), ..ErrorKind::Tool.because(clip(message, MAX_FAILURE_BYTES)) }
+}
+
 type Handler = TypedFunc<(String,), (Result<String, Failure>,)>;
 type Render = TypedFunc<(String, String), (Result<String, String>,)>;
+/// A typed component has no handler.
+type Started = (wasmtime::component::Instance, Option<Handler>);
 
 pub struct Instance {
     pub(super) program: Arc<Program>,
     pub(super) store: Store<State>,
     pace: Arc<Pace>,
-    started: Option<(wasmtime::component::Instance, Handler)>,
+    started: Option<Started>,
 }
 
 impl Instance {
@@ -73,12 +80,13 @@ impl Instance {
     }
 
     /// Runs the start functions, unless that was done for a spare.
-    pub(super) async fn start(&mut self) -> wasmtime::Result<(wasmtime::component::Instance, Handler)> {
+    pub(super) async fn start(&mut self) -> wasmtime::Result<Started> {
         if let Some(started) = self.started {
             return Ok(started);
         }
         let instance = self.program.ready.instantiate_async(&mut self.store).await?;
-        let handler = instance.get_typed_func(&mut self.store, self.program.handler)?;
+        let handler =
+            self.program.handler.map(|export| instance.get_typed_func(&mut self.store, export)).transpose()?;
         Ok(*self.started.insert((instance, handler)))
     }
 
@@ -129,13 +137,14 @@ impl Program {
         turn: Arc<Turn>,
     ) -> Finished<String> {
         let finished = self.run(capabilities, stop, Some(turn), |instance| {
-            Box::pin(async move { Ok(instance.start().await?.1.call_async(&mut instance.store, (input,)).await?.0) })
+            Box::pin(async move {
+                let handler =
+                    instance.start().await?.1.ok_or_else(|| wasmtime::format_err!("it exports no handler"))?;
+                Ok(handler.call_async(&mut instance.store, (input,)).await?.0)
+            })
         });
         let Finished { result, logs, stage, memory } = finished.await;
-        let failed = |failure: Failure| CallError {
-            code: Some(one_line(&failure.code, 64)),
-            ..ErrorKind::Tool.because(clip(&failure.message, MAX_FAILURE_BYTES))
-        };
+        let failed = |Failure { code, message }| failure(&code, &message);
         Finished { result: result.and_then(|returned| returned.map_err(failed)), logs, stage, memory }
     }
 

@@ -2,6 +2,7 @@
 //! No other folder uses wasmtime's types.
 
 mod clock;
+mod config;
 mod engine;
 mod environment;
 mod filesystem;
@@ -15,6 +16,7 @@ mod program;
 mod sockets;
 mod spares;
 mod state;
+mod typed;
 
 use std::sync::{Arc, OnceLock};
 
@@ -25,8 +27,9 @@ use wasmtime::component::Linker;
 pub use engine::Layout;
 pub use instance::{Finished, Stop};
 pub use logs::Logs;
-pub use program::{Program, Texts, Unusable};
+pub use program::{Program, TOOL, Texts, Unusable};
 pub use state::{Capabilities, ProgressSink};
+pub use typed::{Export, Function, Signature};
 
 use crate::base::error::{CallError, Error, ErrorKind, Result};
 use crate::base::limits::MAX_RUNNING_CALLS;

@@ -13,9 +13,12 @@ use super::state::State;
 use super::{Capabilities, Sandbox, Stop, linker};
 use crate::base::error::ErrorKind;
 use crate::base::limits::{Limit, Limits};
+use crate::base::outline::Outline;
 use crate::base::text::one_line;
 
-const TOOL: &str = "toolcell:tool/tool@0.1.0";
+pub const TOOL: &str = "toolcell:tool/tool@0.1.0";
+const WASI_3: &str =
+    "it uses WASI 0.3 (async functions, streams or futures), which toolcell does not run; rebuild it for wasm32-wasip2";
 const DESCRIBE_TIME: Duration = Duration::from_secs(5);
 
 /// Why a file is no usable tool, with the remedy.
@@ -39,7 +42,8 @@ impl Unusable {
 pub struct Program {
     pub(super) sandbox: &'static Sandbox,
     pub(super) ready: InstancePre<State>,
-    pub(super) handler: ComponentExportIndex,
+    /// `None` in a component with typed exports in place of our contract.
+    pub(super) handler: Option<ComponentExportIndex>,
     pub(super) render: Option<ComponentExportIndex>,
     /// How many spares in a row were no use, because the start functions are slow or use the host.
     pub(super) failed_spares: AtomicU8,
@@ -66,6 +70,11 @@ impl Sandbox {
                 _ if detail.contains("end-of-file") || detail.contains("out of bounds (bound") => {
                     "it is cut off; copy or download it again".into()
                 }
+                _ if detail.contains("component model async")
+                    || Outline::of(wasm).imports.into_iter().any(is_wasi_3) =>
+                {
+                    WASI_3.into()
+                }
                 _ => format!("it is not a valid WASI 0.2 component ({detail}); rebuild it for wasm32-wasip2"),
             })
         })
@@ -85,11 +94,20 @@ impl Sandbox {
                     Unusable::for_now(format!("its compiled code cannot be loaded ({detail}); check the cache's disk"))
                 }
             })?;
-        let handler = export(&component, TOOL, "handler").ok_or_else(|| {
-            Unusable::for_good(format!("it does not export {TOOL}; build it with a toolcell SDK or against wit/tool.wit, or copy it again if it was cut off"))
-        })?;
+        let (ty, handler) = (component.component_type(), export(&component, TOOL, "handler"));
+        if handler.is_none()
+            && let Some((other, _)) = ty.exports(&self.engine).find(|(name, _)| name.starts_with("toolcell:tool/tool"))
+        {
+            return Err(Unusable::for_good(format!(
+                "it exports {}, but not the `handler` of {TOOL}; build it against wit/tool.wit, or upgrade toolcell",
+                one_line(other, 80)
+            )));
+        }
         let linker = self.linker.get_or_init(|| linker::build(&self.engine).expect("each import is defined once"));
         let ready = linker.instantiate_pre(&component).map_err(|error| {
+            if ty.imports(&self.engine).any(|(name, _)| is_wasi_3(name)) {
+                return Unusable::for_good(WASI_3);
+            }
             Unusable::for_good(format!("it imports something that toolcell does not offer ({}); rebuild it with only WASI 0.2 and toolcell's host interface", detail(&error)))
         })?;
         let render = export(&component, "toolcell:tool/render@0.1.0", "render");
@@ -97,11 +115,20 @@ impl Sandbox {
     }
 }
 
+fn is_wasi_3(import: &str) -> bool {
+    import.starts_with("wasi:") && import.contains("@0.3.")
+}
+
 fn export(component: &Component, interface: &str, function: &str) -> Option<ComponentExportIndex> {
     component.get_export_index(Some(&component.get_export_index(None, interface)?), function)
 }
 
 impl Program {
+    /// Whether it exports our contract. If not, [`Self::signatures`] says what it offers.
+    pub fn has_contract(&self) -> bool {
+        self.handler.is_some()
+    }
+
     /// Runs the describing exports, with nothing granted.
     pub async fn describe(self: &Arc<Self>) -> Result<Texts, Unusable> {
         let component = self.ready.component();

@@ -25,3 +25,4 @@ mod paths;
 mod secrets;
 mod support;
 mod transactions;
+mod typed;
