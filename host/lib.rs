@@ -9,6 +9,7 @@ mod call;
 mod catalog;
 mod command;
 mod history;
+pub mod install;
 mod network;
 mod policy;
 mod sandbox;

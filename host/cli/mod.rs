@@ -11,6 +11,7 @@ mod list;
 mod log;
 mod secret;
 mod serve;
+mod share;
 mod terminal;
 
 use std::path::PathBuf;
@@ -61,6 +62,11 @@ enum Command {
     Test(author::SourceArgs),
     /// Build and test again whenever a source file is saved
     Dev(author::SourceArgs),
+    Add(share::AddArgs),
+    Sync(share::SyncArgs),
+    Update(share::UpdateArgs),
+    Remove(share::RemoveArgs),
+    Publish(share::PublishArgs),
 }
 
 /// A mistake in the command line that only shows after parsing it.
@@ -124,6 +130,11 @@ impl Command {
             Self::Build(args) => args.build(project, false).await,
             Self::Test(args) => args.build(project, true).await,
             Self::Dev(args) => args.dev(project).await,
+            Self::Add(args) => args.run(project).await,
+            Self::Sync(args) => args.run(project).await,
+            Self::Update(args) => args.run(project).await,
+            Self::Remove(args) => args.run(project),
+            Self::Publish(args) => args.run(project).await,
         }
     }
 }

@@ -23,6 +23,7 @@ mod mcp;
 mod network;
 mod paths;
 mod secrets;
+mod sharing;
 mod support;
 mod transactions;
 mod typed;

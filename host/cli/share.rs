@@ -1,0 +1,190 @@
+//! `toolcell add`, `sync`, `update`, `remove` and `publish`
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+use toolcell::install::{self, Offer, OnProgress, Origin};
+use toolcell::{Digest, Project};
+
+use super::terminal::{ask, can_ask, say, show};
+use super::{Reported, Usage};
+
+/// Install a tool from a file, an HTTPS URL or a registry, and pin it. This grants nothing
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolcell add oci://registry.example.com/team/greet:1
+  toolcell add https://example.com/greet.wasm --sha256 HEX
+  toolcell add ~/Downloads/component.wasm --name notes")]
+pub struct AddArgs {
+    /// A path, an https:// URL, or oci://REGISTRY/REPOSITORY[:TAG]
+    source: String,
+    /// Install it as tools/NAME.wasm [default: the last part of SOURCE]
+    #[arg(long)]
+    name: Option<String>,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+#[derive(clap::Args)]
+struct Consent {
+    /// Refuse a component with any other SHA-256 digest
+    #[arg(long, value_name = "HEX", value_parser = digest)]
+    sha256: Option<Digest>,
+    /// Install without being asked. It still grants nothing
+    #[arg(long, short)]
+    yes: bool,
+}
+
+fn digest(word: &str) -> Result<Digest, &'static str> {
+    word.strip_prefix("sha256:").unwrap_or(word).parse()
+}
+
+/// Not left to clap, which would repeat a password in the word.
+fn origin(word: &str) -> Result<Origin, Usage> {
+    word.parse().map_err(|cause| Usage(format!("that address cannot be used: {cause}")))
+}
+
+impl AddArgs {
+    pub async fn run(self, project: &Project) -> Result<()> {
+        let (source, name) = (origin(&self.source)?, self.name.as_deref());
+        let offer = with_bar(async |bar| install::add(project, &source, name, self.consent.sha256, bar).await).await?;
+        self.consent.install(project, &offer).await
+    }
+}
+
+impl Consent {
+    async fn install(&self, project: &Project, offer: &Offer) -> Result<()> {
+        let name = offer.name();
+        say(offer);
+        if !self.yes && !can_ask() {
+            bail!("{name} was not installed, because there is no terminal to ask on. Run this on one, or add --yes");
+        }
+        if !self.yes && ask("\nInstall this?") != Some(true) {
+            bail!("{name} was not installed");
+        }
+        offer.install()?;
+        show(format!("tools/{name}.wasm is installed, and pinned in toolcell.toml"))?;
+        advise(project, name).await;
+        Ok(())
+    }
+}
+
+async fn advise(project: &Project, name: &str) {
+    let tools = project.inspect_all(name).await.unwrap_or_default();
+    if tools.iter().any(|listed| listed.permit.lapsed) {
+        say(format!("Your approval was for other bytes, so it has lapsed. `toolcell allow {name}` renews it."));
+    } else if tools.iter().any(|listed| !listed.permit.pending.is_empty()) {
+        say(format!("Nothing was granted. `toolcell allow {name}` shows what it asks for."));
+    }
+}
+
+/// Fetch the tools that toolcell.toml pins, by their digests. This grants nothing
+#[derive(clap::Args)]
+pub struct SyncArgs {
+    /// [default: every pinned tool]
+    name: Option<String>,
+    /// Also replace a file that toolcell did not install
+    #[arg(long)]
+    force: bool,
+}
+
+impl SyncArgs {
+    pub async fn run(self, project: &Project) -> Result<()> {
+        for_each_pin(project, self.name, async |name| {
+            if !with_bar(async |bar| install::sync(project, name, self.force, bar).await).await? {
+                return show(format!("{name} matches its pin"));
+            }
+            show(format!("{name} was restored"))?;
+            advise(project, name).await;
+            Ok(())
+        })
+        .await
+    }
+}
+
+/// Fetch a pinned tool anew, show what changed, and ask. Its approval lapses with its bytes
+#[derive(clap::Args)]
+#[command(mut_arg("sha256", |sha256| sha256.requires("name")))]
+pub struct UpdateArgs {
+    /// [default: every pinned tool]
+    name: Option<String>,
+    /// Where to fetch it from now on, such as another tag [default: its origin]
+    source: Option<String>,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+impl UpdateArgs {
+    pub async fn run(self, project: &Project) -> Result<()> {
+        let (source, sha256) = (self.source.as_deref().map(origin).transpose()?, self.consent.sha256);
+        for_each_pin(project, self.name, async |name| {
+            match with_bar(async |bar| install::update(project, name, source.as_ref(), sha256, bar).await).await? {
+                Some(offer) => self.consent.install(project, &offer).await,
+                None => show(format!("{name} is up to date")),
+            }
+        })
+        .await
+    }
+}
+
+/// One tool's failure does not hold up the others.
+async fn for_each_pin(project: &Project, only: Option<String>, work: impl AsyncFn(&str) -> Result<()>) -> Result<()> {
+    let names = only.map_or_else(|| install::pinned(project), |name| Ok(vec![name]))?;
+    if names.is_empty() {
+        say("toolcell.toml pins no tools. `toolcell add SOURCE` installs one.");
+    }
+    let mut all_passed = true;
+    for name in names {
+        all_passed &= work(&name).await.inspect_err(|error| say(format!("error: {error:#}"))).is_ok();
+    }
+    if all_passed { Ok(()) } else { Err(Reported.into()) }
+}
+
+/// Delete tools/NAME.wasm with its pin, config and grants
+#[derive(clap::Args)]
+pub struct RemoveArgs {
+    name: String,
+}
+
+impl RemoveArgs {
+    pub fn run(self, project: &Project) -> Result<()> {
+        install::remove(project, &self.name)?;
+        show(format!("{} is removed, with its pin and grants", self.name))
+    }
+}
+
+/// Push a tool to a registry, with your Docker login
+#[derive(clap::Args)]
+pub struct PublishArgs {
+    name: String,
+    /// oci://REGISTRY/REPOSITORY[:TAG]
+    target: String,
+}
+
+impl PublishArgs {
+    pub async fn run(self, project: &Project) -> Result<()> {
+        let target = origin(&self.target)?;
+        let published = with_bar(async |bar| install::publish(project, &self.name, &target, bar).await).await?;
+        show(&published.origin)?;
+        say(format!("Others can install it with `toolcell add {target} --sha256 {}`.", published.sha256));
+        Ok(())
+    }
+}
+
+/// The bar is drawn only on a terminal, and is gone afterwards.
+async fn with_bar<T>(work: impl AsyncFnOnce(&OnProgress) -> T) -> T {
+    let style = ProgressStyle::with_template("{bar:30} {bytes} {msg}").expect("the template is fixed");
+    let bar = ProgressBar::no_length().with_style(style);
+    let shown = bar.clone();
+    let progress: OnProgress = Arc::new(move |done, total| {
+        if let Some(total) = total.filter(|total| shown.length() != Some(*total)) {
+            shown.set_length(total);
+            shown.set_message(format!("of {}", indicatif::HumanBytes(total)));
+        }
+        shown.set_position(done);
+    });
+    let outcome = work(&progress).await;
+    bar.finish_and_clear();
+    outcome
+}

@@ -1,0 +1,131 @@
+//! Changes `tools/` and the pins together, and never over somebody's own work.
+
+use std::path::PathBuf;
+use std::{fs, io};
+
+use crate::Project;
+use crate::base::digest::Digest;
+use crate::base::error::{During, Error, Result};
+use crate::base::files::{Draft, if_present, open_regular};
+use crate::base::home::{SETTINGS_FILE, TOOLS_DIR};
+use crate::catalog::file_of;
+use crate::policy::{Pin, Policy};
+
+/// Which file may make way for a pinned one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Replace {
+    /// One that matches its pin, or that toolcell put there.
+    Installed,
+    Anything,
+}
+
+pub struct Folder<'a> {
+    dir: PathBuf,
+    policy: &'a Policy,
+}
+
+impl<'a> Folder<'a> {
+    pub fn of(project: &'a Project) -> Result<Self> {
+        let dir = project.places().tools();
+        // A clone could otherwise have us write or delete anywhere.
+        if dir.is_symlink() {
+            return Err(Error::invalid(format!(
+                "{TOOLS_DIR}/ is a link, so nothing in it is changed; make it a folder"
+            )));
+        }
+        Ok(Self { dir, policy: project.policy() })
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.dir.join(format!("{name}.wasm"))
+    }
+
+    /// The entry that has this name in any letter case.
+    fn entry_like(&self, wanted: &str) -> Result<Option<String>> {
+        let entries = if_present(fs::read_dir(&self.dir)).during("read", &self.dir)?.into_iter().flatten().flatten();
+        let mut names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        Ok(names.find(|name| name.eq_ignore_ascii_case(wanted)))
+    }
+
+    pub fn require_free(&self, name: &str) -> Result<()> {
+        if let Some(pinned) = self.policy.read_pins()?.keys().find(|pinned| pinned.eq_ignore_ascii_case(name)) {
+            return Err(Error::invalid(format!(
+                "the name is taken: {SETTINGS_FILE} pins {pinned} already. Run `toolcell update {pinned}` or `toolcell sync`, or choose another with --name"
+            )));
+        }
+        let sources = self.entry_like(name)?.filter(|entry| self.dir.join(entry).is_dir());
+        match self.entry_like(&format!("{name}.wasm"))?.or(sources) {
+            Some(entry) => Err(Error::invalid(format!(
+                "the name is taken: {TOOLS_DIR}/{entry} exists already. Choose another with --name"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Returns the digest of the file that is there.
+    pub fn require_replaceable(&self, name: &str, pin: &Pin, replace: Replace) -> Result<Option<Digest>> {
+        let path = self.path(name);
+        if path.symlink_metadata().is_err() {
+            return match self.entry_like(&format!("{name}.wasm"))? {
+                Some(other) => {
+                    Err(Error::invalid(format!("{name} collides with {TOOLS_DIR}/{other}; rename one of them")))
+                }
+                None => Ok(None),
+            };
+        }
+        let digest =
+            open_regular(&path).and_then(|(file, _)| Digest::copy(file, io::sink())).ok().map(|(digest, _)| digest);
+        let installed = self.policy.installed(name)?;
+        if replace == Replace::Anything
+            || digest.is_some_and(|digest| digest == pin.sha256 || Some(digest) == installed)
+        {
+            return Ok(digest);
+        }
+        Err(Error::invalid(format!(
+            "{} is neither what is pinned nor what toolcell installed, so it is left as it is; `toolcell sync {name} --force` replaces it",
+            file_of(name)
+        )))
+    }
+
+    /// Installs `wasm` under `pin`, provided that the name still has the pin `earlier`, or is still free.
+    pub fn put(&self, name: &str, wasm: &[u8], pin: &Pin, earlier: Option<&Pin>, replace: Replace) -> Result<()> {
+        let pins = self.policy.lock_pins()?;
+        match earlier {
+            None => self.require_free(name)?,
+            Some(earlier) if self.policy.read_pins()?.get(name) == Some(earlier) => {
+                self.require_replaceable(name, earlier, replace)?;
+            }
+            Some(_) => return Err(Error::invalid(format!("the pin of {name} changed meanwhile; try again"))),
+        }
+        let (path, is_first) = (self.path(name), !self.dir.exists());
+        fs::create_dir_all(&self.dir).during("create", &self.dir)?;
+        let repin = |to| if earlier == Some(pin) { Ok(()) } else { pins.set(name, to) };
+        // The pin goes ahead of the file, so a crash between them leaves something for `sync` to finish.
+        let placed = Draft::new(&path, wasm, 0o666).and_then(|draft| {
+            repin(Some(pin))?;
+            draft.persist().inspect_err(|_| drop(repin(earlier)))
+        });
+        if placed.is_err() && is_first {
+            let _ = fs::remove_dir(&self.dir);
+        }
+        placed.and_then(|()| pins.note_installed(name, Some(pin.sha256)))
+    }
+
+    pub fn remove(&self, name: &str) -> Result<()> {
+        let (pins, path) = (self.policy.lock_pins()?, self.path(name));
+        // A disk that ignores case would delete another name's file, and leave its grants.
+        let has_file = self.entry_like(&format!("{name}.wasm"))?.is_some_and(|entry| entry.starts_with(name));
+        if !self.policy.read_pins()?.contains_key(name) && !has_file && !self.policy.current().has_approval(name) {
+            return Err(Error::invalid(format!(
+                "there is no {} and no pin for it, so nothing was removed; `toolcell list` shows the tools",
+                file_of(name)
+            )));
+        }
+        // In this order, a crash leaves neither a grant without its file nor a file without its pin.
+        pins.revoke_everywhere(name)?;
+        if has_file {
+            fs::remove_file(&path).during("remove", &path)?;
+        }
+        pins.forget(name)
+    }
+}

@@ -1,0 +1,137 @@
+//! Sharing tools: fetching them into `tools/`, pinning them, and publishing them.
+//!
+//! Only a person installs, so never offer these to a model. None of them grants anything.
+
+mod artifact;
+mod folder;
+mod login;
+mod offer;
+mod origin;
+mod registry;
+mod web;
+
+use std::sync::Arc;
+
+pub use offer::Offer;
+pub use origin::Origin;
+
+use crate::Project;
+use crate::base::digest::Digest;
+use crate::base::error::{Error, Result};
+use crate::base::home::SETTINGS_FILE;
+use crate::base::text::one_line;
+use crate::catalog::{check_name, file_of};
+use crate::policy::Pin;
+use folder::{Folder, Replace};
+
+/// Told how many bytes have been moved, and of how many if that is known.
+pub type OnProgress = Arc<dyn Fn(u64, Option<u64>) + Send + Sync>;
+
+/// Fetches and checks a new tool. The project is untouched until [`Offer::install`].
+pub async fn add(
+    project: &Project,
+    origin: &Origin,
+    name: Option<&str>,
+    sha256: Option<Digest>,
+    progress: &OnProgress,
+) -> Result<Offer> {
+    let name = name.map_or_else(|| origin.usual_name(), String::from);
+    usable(&name).map_err(|error| Error::invalid(format!("{error}; choose one with --name")))?;
+    Folder::of(project)?.require_free(&name)?;
+    let wasm = origin.fetch(sha256, progress).await?;
+    let offer = Offer::new(project, &name, origin.recorded(project.places()), wasm, None).await?;
+    offer.require_no_collision().await?;
+    Ok(offer)
+}
+
+/// Fetches what a pinned tool's origin has now, or else `from`. `None` means that nothing is new.
+pub async fn update(
+    project: &Project,
+    name: &str,
+    from: Option<&Origin>,
+    sha256: Option<Digest>,
+    progress: &OnProgress,
+) -> Result<Option<Offer>> {
+    let (name, pin) = pin_of(project, name)?;
+    let name = &name;
+    let present = Folder::of(project)?.require_replaceable(name, &pin, Replace::Installed)?;
+    let (origin, recorded) = match from {
+        Some(origin) => (origin.clone(), origin.recorded(project.places())),
+        None => (Origin::of_pin(name, &pin, project.places())?, pin.origin.clone().unwrap_or_default()),
+    };
+    let wasm = origin.fetch(sha256, progress).await?;
+    if Digest::of(&wasm) == pin.sha256 && present == Some(pin.sha256) && pin.origin.as_ref() == Some(&recorded) {
+        return Ok(None);
+    }
+    let offer = Offer::new(project, name, recorded, wasm, Some(pin)).await?;
+    offer.require_no_collision().await?;
+    Ok(Some(offer))
+}
+
+/// The names that `toolcell.toml` pins. They are a stranger's text.
+pub fn pinned(project: &Project) -> Result<Vec<String>> {
+    Ok(project.policy().read_pins()?.into_keys().collect())
+}
+
+/// Gives a pinned tool its pinned bytes, and returns whether they had to be fetched. Only `force`
+/// replaces a file that toolcell did not install.
+pub async fn sync(project: &Project, name: &str, force: bool, progress: &OnProgress) -> Result<bool> {
+    let (name, pin) = pin_of(project, name)?;
+    let (name, folder) = (&name, Folder::of(project)?);
+    let replace = if force { Replace::Anything } else { Replace::Installed };
+    if folder.require_replaceable(name, &pin, replace)? == Some(pin.sha256) {
+        return Ok(false);
+    }
+    let wasm = Origin::of_pin(name, &pin, project.places())?.fetch_pinned(pin.sha256, progress).await?;
+    offer::check(project, name, &wasm).await?;
+    folder.put(name, &wasm, &pin, Some(&pin), replace).map(|()| true)
+}
+
+/// Deletes `tools/NAME.wasm` with its pin, config and grants. Sources stay.
+pub fn remove(project: &Project, name: &str) -> Result<()> {
+    usable(name)?;
+    let stem = project.stem_of(name);
+    if stem != name && !project.policy().read_pins()?.contains_key(name) {
+        return Err(Error::invalid(format!(
+            "{name} is not a file of its own; `toolcell remove {stem}` removes {} with all its tools",
+            file_of(&stem)
+        )));
+    }
+    Folder::of(project)?.remove(name)
+}
+
+/// What [`publish`] pushed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Published {
+    /// With its tag and the manifest's digest, so it always means these bytes.
+    pub origin: String,
+    /// The digest of the component, which is what a pin holds.
+    pub sha256: Digest,
+}
+
+/// Pushes a tool's file to an `oci://` origin, as a Wasm OCI artifact.
+pub async fn publish(project: &Project, name: &str, to: &Origin, progress: &OnProgress) -> Result<Published> {
+    let reference = to.tagged_reference()?;
+    let tools = project.inspect_all(name).await.map_err(|error| Error::Invalid(error.message))?;
+    let tool = &tools[0].tool;
+    let wasm = origin::read_file(&project.places().project.join(file_of(&tool.stem)), tool.size)?;
+    if Digest::of(&wasm) != tool.digest {
+        return Err(Error::invalid(format!("{} changed while it was being read; try again", file_of(&tool.stem))));
+    }
+    let manifest = artifact::push(reference, &tool.subject(), wasm, progress).await?;
+    Ok(Published { origin: format!("{to}@sha256:{manifest}"), sha256: tool.digest })
+}
+
+/// A name that passes this is one file name, and safe to print.
+fn usable(name: &str) -> Result<()> {
+    check_name(name).map_err(|rule| Error::invalid(format!("\"{}\" is no usable name: {rule}", one_line(name, 80))))
+}
+
+/// The pin of this name, or else that of the file which gives this tool, with the name it is under.
+fn pin_of(project: &Project, name: &str) -> Result<(String, Pin)> {
+    usable(name)?;
+    let mut pins = project.policy().read_pins()?;
+    let missing = || Error::invalid(format!("{SETTINGS_FILE} has no pin for {name}; `toolcell add SOURCE` makes one"));
+    pins.remove_entry(name).or_else(|| pins.remove_entry(&project.stem_of(name))).ok_or_else(missing)
+}

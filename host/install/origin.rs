@@ -1,0 +1,155 @@
+//! Where a component comes from: a file, a URL or a registry.
+
+use std::fmt;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use oci_spec::distribution::Reference;
+use url::Url;
+
+use super::web::{self, Web};
+use super::{OnProgress, artifact};
+use crate::base::digest::Digest;
+use crate::base::error::{During, Error, Result};
+use crate::base::files::open_regular;
+use crate::base::home::{Places, SETTINGS_FILE};
+use crate::base::limits::{Limit, Limits};
+use crate::base::text::one_line;
+use crate::policy::Pin;
+
+/// A path, an `https://` URL, or `oci://REGISTRY/REPOSITORY[:TAG][@DIGEST]`.
+#[derive(Clone, Debug)]
+pub struct Origin(Kind);
+
+#[derive(Clone, Debug)]
+enum Kind {
+    File(PathBuf),
+    Web(Url),
+    Registry(Reference),
+}
+
+impl FromStr for Origin {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let url = || Url::parse(text).map_err(|error| format!("it is not a URL ({error})"));
+        Ok(Self(match text.split_once("://") {
+            None => Kind::File(text.into()),
+            Some(("file", _)) => Kind::File(url()?.to_file_path().map_err(|()| "write it as a plain path")?),
+            Some(("oci", reference)) => {
+                Kind::Registry(reference.parse().map_err(|error| {
+                    format!("it is not like oci://REGISTRY/REPOSITORY:TAG, in lower case ({error})")
+                })?)
+            }
+            Some(("https" | "http", _)) => {
+                let url = url()?;
+                if !url.username().is_empty() || url.password().is_some() {
+                    return Err(format!(
+                        "a login in a URL would end up in {SETTINGS_FILE}; use a registry, or download the file first"
+                    ));
+                }
+                web::check_step(&url, &url)?;
+                Kind::Web(url)
+            }
+            Some(_) => return Err("a source is a path, or starts with https:// or oci://".into()),
+        }))
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Kind::File(path) => f.write_str(&one_line(&path.to_string_lossy(), 400)),
+            Kind::Web(url) => url.fmt(f),
+            Kind::Registry(reference) => write!(f, "oci://{reference}"),
+        }
+    }
+}
+
+impl Origin {
+    /// A pin arrives with a clone, so the only files that it can name are the project's own.
+    pub(super) fn of_pin(name: &str, pin: &Pin, places: &Places) -> Result<Self> {
+        let refused = |cause: &str| {
+            Error::invalid(format!(
+                "the origin of {name} in {SETTINGS_FILE} cannot be used: {cause}. Name a source yourself with `toolcell update {name} SOURCE`"
+            ))
+        };
+        let text = pin.origin.as_deref().ok_or_else(|| refused("there is none"))?;
+        match text.parse().map_err(|cause: String| refused(&cause))? {
+            Self(Kind::File(path)) => {
+                let inside =
+                    places.project.join(path).canonicalize().ok().filter(|path| path.starts_with(&places.project));
+                inside.map(|path| Self(Kind::File(path))).ok_or_else(|| refused("it is not a file inside the project"))
+            }
+            remote => Ok(remote),
+        }
+    }
+
+    /// As `toolcell.toml` holds it. A file in the project is named as a clone would find it.
+    pub(super) fn recorded(&self, places: &Places) -> String {
+        let Kind::File(path) = &self.0 else { return self.to_string() };
+        let path = path.canonicalize().unwrap_or_else(|_| path.clone());
+        path.strip_prefix(&places.project).unwrap_or(&path).to_string_lossy().into()
+    }
+
+    /// The last part of the path, less `.wasm`.
+    pub(super) fn usual_name(&self) -> String {
+        let path = match &self.0 {
+            Kind::File(path) => path,
+            Kind::Web(url) => Path::new(url.path()),
+            Kind::Registry(reference) => Path::new(reference.repository()),
+        };
+        let last = path.file_name().unwrap_or_default().to_string_lossy();
+        last.strip_suffix(".wasm").unwrap_or(&last).into()
+    }
+
+    pub(super) fn tagged_reference(&self) -> Result<&Reference> {
+        match &self.0 {
+            Kind::Registry(reference) if reference.digest().is_none() => Ok(reference),
+            _ => Err(Error::invalid(format!(
+                "cannot publish to {self}; name a tag, as in oci://REGISTRY/REPOSITORY:TAG"
+            ))),
+        }
+    }
+
+    /// What is there now, provided that it has the `expected` digest.
+    pub(super) async fn fetch(&self, expected: Option<Digest>, progress: &OnProgress) -> Result<Vec<u8>> {
+        let fetched = match &self.0 {
+            Kind::File(path) => Ok(read_file(path, max_bytes())?),
+            Kind::Web(url) => Web::default().download(url, max_bytes(), progress).await,
+            Kind::Registry(reference) => artifact::pull(reference, max_bytes(), progress).await,
+        };
+        self.verified(fetched, expected)
+    }
+
+    /// A registry is asked for the digest itself, since its tag may have moved on.
+    pub(super) async fn fetch_pinned(&self, digest: Digest, progress: &OnProgress) -> Result<Vec<u8>> {
+        match &self.0 {
+            Kind::Registry(reference) => {
+                self.verified(artifact::pull_layer(reference, digest, max_bytes(), progress).await, Some(digest))
+            }
+            _ => self.fetch(Some(digest), progress).await,
+        }
+    }
+
+    fn verified(&self, fetched: Result<Vec<u8>>, expected: Option<Digest>) -> Result<Vec<u8>> {
+        let wasm = fetched.and_then(|wasm| expected.map_or(Ok(()), |digest| web::verify(&wasm, digest)).map(|()| wasm));
+        wasm.map_err(|error| Error::invalid(format!("cannot fetch {}: {error}", one_line(&self.to_string(), 400))))
+    }
+}
+
+/// A raised limit is approved for exact bytes, so it cannot apply to those yet to be fetched.
+fn max_bytes() -> u64 {
+    Limits::default().amount(Limit::ComponentMib) as u64
+}
+
+pub(super) fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+    let (file, stamp) = open_regular(path).during("read", path)?;
+    if stamp.size > max_bytes {
+        return Err(Error::invalid(format!("cannot read {}: {}", path.display(), web::too_large(max_bytes))));
+    }
+    let mut bytes = Vec::new();
+    file.take(max_bytes).read_to_end(&mut bytes).during("read", path)?;
+    Ok(bytes)
+}
