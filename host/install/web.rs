@@ -1,4 +1,4 @@
-//! HTTP for fetching and publishing: encrypted unless on loopback, and bounded in size and time.
+//! HTTP for fetching and publishing: encrypted unless on loopback, bounded in size, and given up on when silent.
 
 use std::sync::OnceLock;
 use std::time::Duration;

@@ -130,6 +130,23 @@ fn wasi_config_is_the_config_of_the_file() {
 }
 
 #[test]
+fn the_drafts_of_wasi_config_are_linked_too() {
+    let project = Fixture::new(&[]);
+    let call_importing = |interface: &str| {
+        let import = format!(
+            r#"(import "wasi:config/{interface}" (instance
+                 (type $own (variant (case "upstream" string) (case "io" string)))
+                 (export "error" (type $error (eq $own)))
+                 (export "get" (func (param "key" string) (result (result (option string) (error $error)))))))"#
+        );
+        project.add("a", with_exports(&format!(r#"{import} (export "b" (func $seven))"#)));
+        project.call("a_b", json!({}))
+    };
+    assert_eq!(["store@0.2.0-draft", "runtime@0.2.0-draft"].map(call_importing).map(value), [7, 7]);
+    assert_fails(&call_importing("store@9.0.0"), "unknown_tool", "does not offer");
+}
+
+#[test]
 fn limits_hold_for_typed_calls() {
     let project = Fixture::new(&["typed"]);
     let zeros = |length: u32| project.call("typed_zeros", json!({ "length": length }));

@@ -103,6 +103,9 @@ fn remove_takes_the_grants_too_and_keeps_comments() {
 fn build_leaves_an_added_tool_alone() {
     let project = project();
     project.run(&["add", &project.beside("hello.wasm", component("bare")), "--yes"]).ok();
-    project.write("tools/hello/Cargo.toml", "[package]\nname = 'hello'\n[lib]\ncrate-type = [\"cdylib\"]\n");
+    project.write(
+        "tools/hello/Cargo.toml",
+        "[package]\nname = 'hello'\n[lib]\ncrate-type = ['cdylib']\n[dependencies]\nwit-bindgen = '*'\n",
+    );
     project.refuses(&["build", "hello"], "is pinned in toolcell.toml");
 }
