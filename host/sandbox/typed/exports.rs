@@ -54,9 +54,11 @@ pub struct Signature {
     pub output_schema: Option<Value>,
 }
 
+type Described = (Export, Result<Signature, Unmapped>);
+
 impl Program {
     /// Each exported function, in order. `wasm` is what the program was compiled from.
-    pub fn signatures(&self, wasm: &[u8]) -> Result<Vec<(Export, Result<Signature, Unmapped>)>, Unusable> {
+    pub fn signatures(&self, wasm: &[u8]) -> Result<Vec<Described>, Unusable> {
         let (engine, component) = (&self.sandbox.engine, self.ready.component().component_type());
         let docs = Docs::parse(Outline::of(wasm).docs);
         let (mut functions, mut types) = (Vec::new(), TypeDocs::default());
