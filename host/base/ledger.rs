@@ -34,6 +34,16 @@ pub struct Refusal {
     pub reason: String,
 }
 
+impl Refusal {
+    /// The reason given where a listing succeeded with only the granted entries.
+    pub(crate) const CUT_DOWN: &str = "only the entries that are granted were shown";
+
+    /// Whether the tool was given an error.
+    pub(crate) fn was_an_error(&self) -> bool {
+        self.reason != Self::CUT_DOWN
+    }
+}
+
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verb = match self.action {

@@ -9,7 +9,7 @@ use super::run::Run;
 use super::terms::Terms;
 use crate::base::content::Content;
 use crate::base::error::{CallError, ErrorKind};
-use crate::base::ledger::Ledger;
+use crate::base::ledger::{Ledger, Refusal};
 use crate::base::limits::Limit;
 use crate::base::threads::off_thread;
 use crate::command::Commands;
@@ -35,8 +35,8 @@ impl Run {
         stop: &Stop,
         turn: &Arc<Turn>,
     ) -> Result<Produced, CallError> {
-        let ledger = Arc::<Ledger>::default();
-        let capabilities = self.capabilities(terms, &ledger).await?;
+        self.report.ledger = Arc::default();
+        let capabilities = self.capabilities(terms, &self.report.ledger).await?;
         let input_to_render = terms.tool.definition.manifest.render.then(|| input.clone());
         let program = &terms.ready.program;
         let Finished { result, logs, mut stage, memory } = match &terms.ready.function {
@@ -46,12 +46,12 @@ impl Run {
                 Box::pin(program.call_function(function, input, capabilities, stop.clone(), turn.clone())).await
             }
         };
-        self.logs = logs;
-        self.read = stage.as_mut().map(Stage::take_paths_read).unwrap_or_default();
-        self.absorb(&ledger)?;
+        self.report.logs = logs;
+        self.report.read = stage.as_mut().map(Stage::take_paths_read).unwrap_or_default();
+        self.report.absorb()?;
         let text = result.map_err(|error| match error.kind {
             // A tool that fails after a refusal has most likely failed because of it.
-            ErrorKind::Tool | ErrorKind::Trap if !self.refusals.is_empty() => {
+            ErrorKind::Tool | ErrorKind::Trap if self.report.refusals.iter().any(Refusal::was_an_error) => {
                 CallError { kind: ErrorKind::Denied, ..error }
             }
             _ => error,
@@ -64,7 +64,7 @@ impl Run {
                 .because(format!("the tool's result does not fit its own output schema: {faults}")),
             Rejection::TooCostly => too_costly("result"),
         })?;
-        terms.scrubber.json(&mut value);
+        self.report.was_scrubbed = terms.scrubber.json(&mut value);
         let rendered = match input_to_render {
             Some(input) => Some(render(terms, input, &value, stop, turn).await?),
             None => None,
@@ -120,7 +120,7 @@ impl Run {
         })
     }
 
-    pub(super) async fn rules(&self, terms: &Arc<Terms>) -> Rules {
+    async fn rules(&self, terms: &Arc<Terms>) -> Rules {
         let (workspace, terms) = (self.project.0.workspace.clone(), terms.clone());
         let is_slow = terms.permit.grants.has_files() && workspace.rules_are_slow();
         let rules = move || workspace.rules(&terms.permit, &terms.snapshot);

@@ -8,7 +8,8 @@ use tokio::sync::watch::Receiver;
 use super::{Project, terms};
 use crate::base::error::{CallError, ErrorKind, Result};
 use crate::base::home::SETTINGS_FILE;
-use crate::catalog::{Problem, Tool, Watcher, file_of};
+use crate::base::text::closest;
+use crate::catalog::{Problem, Tool, Watcher, check_name, file_of};
 use crate::policy::{Grants, Permit};
 
 /// The usable tools by name, and what is wrong with the rest.
@@ -74,6 +75,18 @@ impl Project {
         let in_settings = |message: String| Problem { file: SETTINGS_FILE.into(), message };
         problems
             .extend(snapshot.problem().map(|cause| in_settings(format!("no tool runs until this is mended: {cause}"))));
+        // A table for a tool that is yet to arrive is fine, but a slip could lose a restriction unnoticed.
+        let stems = || found.iter().map(|tool| tool.stem.as_str());
+        let is_absent =
+            |name: &&String| !stems().any(|stem| stem == *name) && !snapshot.pins().any(|(pinned, _)| pinned == *name);
+        for name in snapshot.tool_names().take(1000).filter(is_absent).filter(|name| check_name(name).is_ok()) {
+            let is_coming =
+                [name.clone(), format!("{name}.wasm")].iter().any(|file| self.0.places.tools().join(file).exists());
+            let meant = closest(name, stems()).filter(|_| !is_coming);
+            problems.extend(
+                meant.map(|meant| in_settings(format!("[tools.{name}] is for no tool here; did you mean {meant}?"))),
+            );
+        }
         let mut tools = Vec::with_capacity(found.len());
         for tool in found {
             if let Err(message) = snapshot.check_pin(&tool.subject()) {

@@ -13,6 +13,7 @@ mod operator;
 mod outcome;
 mod project;
 mod question;
+mod report;
 mod request;
 mod run;
 mod terms;

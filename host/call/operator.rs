@@ -25,7 +25,10 @@ impl Project {
         let size = typed_size.or_else(|| snapshot.asked_limit(&self.stem_of(name), Limit::ComponentMib));
         let tools = self.0.catalog.named(name, size).await.map_err(|error| Error::Invalid(error.message))?;
         require_pin(&snapshot, &tools[0]).map_err(|error| Error::Invalid(error.message))?;
-        Review::new(&snapshot, &tools[0].subject(), typed)
+        let mut review = Review::new(&snapshot, &tools[0].subject(), typed)?;
+        let remarks = review.offered.iter().filter_map(|grant| self.0.workspace.remark_on(grant, review.is_typed()));
+        review.warnings = review.warnings.iter().cloned().chain(remarks).collect();
+        Ok(review)
     }
 
     /// The name that a tool's grants are kept under: its file's stem. It compiles nothing.

@@ -35,6 +35,8 @@ pub struct Outcome {
     pub sent: Vec<Sent>,
     /// The memory as the call left it, if it replaced it.
     pub memory: Option<Map<String, Value>>,
+    /// Anything else that the model should know about the result.
+    pub remarks: Vec<&'static str>,
     pub logs: Logs,
     pub duration: Duration,
 }
@@ -52,7 +54,8 @@ impl Outcome {
     pub fn notes(&self) -> Vec<String> {
         let changes = if self.diff.is_some() { "It would have:" } else { "Files:" };
         let sent = self.result.is_err().then(|| list("Before it failed, the call had already sent:", &self.sent, 0));
-        [list(changes, &self.changed, 0), self.refusal_note(), sent.flatten()].into_iter().flatten().collect()
+        let lists = [list(changes, &self.changed, 0), self.refusal_note(), sent.flatten()];
+        lists.into_iter().flatten().chain(self.remarks.iter().map(|remark| (*remark).into())).collect()
     }
 
     /// The tool's result without the host's notes. A string is shown as plain text.
@@ -61,7 +64,7 @@ impl Outcome {
             (Ok(_), Some(rendered)) => return rendered.clone(),
             (Ok(Value::String(text)), None) => text.clone(),
             (Ok(value), None) => value.to_string(),
-            (Err(CallError { kind, message, code: Some(code) }), _) => {
+            (Err(CallError { kind, message, code: Some(code) }), _) if code != kind.as_str() => {
                 format!("Error ({}, {code}): {message}", kind.as_str())
             }
             (Err(CallError { kind, message, .. }), _) => format!("Error ({}): {message}", kind.as_str()),

@@ -67,7 +67,8 @@ impl Options {
 
     fn open_at(self, places: Places) -> Result<Project> {
         let workspace = Arc::new(Workspace::new(&places));
-        workspace.journal.recover()?;
+        // If this fails, each use of the workspace tries again and says why. Revoking must still work.
+        let _ = workspace.journal.recover();
         let policy = Arc::new(Policy::new(&places));
         Ok(Project(Arc::new(Parts {
             sandbox: Sandbox::shared()?,

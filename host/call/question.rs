@@ -70,6 +70,9 @@ impl Question {
         let Self { mut run, subject, .. } = *self;
         match (subject, answer) {
             (Subject::Grants(review), answer) => {
+                // An answer about bytes that are gone must not replace an approval of the new ones.
+                let tool = run.project.0.catalog.get(&run.call.tool).await;
+                let answer = answer.filter(|_| tool.is_ok_and(|tool| tool.digest == review.digest));
                 let policy = run.project.0.policy.clone();
                 match off_thread(move || answer.map_or(Ok(()), |yes| policy.answer(&review, yes))).await {
                     Ok(()) => run.proceed().await,

@@ -1,29 +1,26 @@
-//! A call from start to finish: the order of its steps, its retries, its commit and its record.
+//! A call from start to finish: the order of its steps, its retries and its commit.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
 use serde_json::Value;
 
 use super::admit::Admission;
 use super::attempt::Produced;
 use super::conversation::Seat;
 use super::question::Subject;
+use super::report::Report;
 use super::terms::Terms;
-use super::{Asking, Call, Outcome, Project, Question, Step};
+use super::{Asking, Call, Project, Question, Step};
 use crate::base::content::Content;
-use crate::base::digest::random_hex;
 use crate::base::error::{CallError, ErrorKind};
-use crate::base::ledger::{Ledger, Refusal, Sent};
 use crate::base::limits::Limit;
-use crate::base::text::{clip, join, one_line, printable};
+use crate::base::text::{clip, join, printable};
 use crate::base::threads::off_thread;
 use crate::catalog::Tool;
-use crate::history::Entry;
 use crate::policy::Confirm;
-use crate::sandbox::{Logs, Stop};
-use crate::workspace::{Author, ChangeSet, FileChange, PathsRead};
+use crate::sandbox::Stop;
+use crate::workspace::{Author, ChangeSet};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const MAX_DIFF_BYTES_SHOWN: usize = 32 << 10;
@@ -36,18 +33,7 @@ pub(super) struct Run {
     pub seat: Option<Seat>,
     pub is_confirmed: bool,
     pub has_asked_for_grants: bool,
-    pub refusals: Vec<Refusal>,
-    pub logs: Logs,
-    pub read: PathsRead,
-    id: String,
-    time: Timestamp,
-    started: Instant,
-    more_refusals: u64,
-    sent: Vec<Sent>,
-    changed: Vec<FileChange>,
-    diff: Option<String>,
-    memory: Option<Arc<str>>,
-    synced_for: Duration,
+    pub report: Report,
 }
 
 impl Run {
@@ -60,18 +46,7 @@ impl Run {
             terms: None,
             seat: None,
             has_asked_for_grants: false,
-            refusals: Vec::new(),
-            logs: Logs::default(),
-            read: PathsRead::default(),
-            id: random_hex::<6>(),
-            time: Timestamp::now(),
-            started: Instant::now(),
-            more_refusals: 0,
-            sent: Vec::new(),
-            changed: Vec::new(),
-            diff: None,
-            memory: None,
-            synced_for: Duration::ZERO,
+            report: Report::start(),
         }
     }
 
@@ -96,8 +71,8 @@ impl Run {
 
         if self.call.dry_run {
             let Produced { value, rendered, changes, .. } = produced;
-            self.changed = changes.summary();
-            self.diff = Some(off_thread(move || changes.diff()).await);
+            self.report.changed = changes.summary();
+            self.report.diff = Some(off_thread(move || changes.diff()).await);
             return self.finish(Ok(value), rendered);
         }
         if produced.changes.is_empty()
@@ -142,7 +117,7 @@ impl Run {
             let backoff = FIRST_BACKOFF * 2u32.pow(retries_made);
             let may_retry = u64::from(retries_made) < terms.permit.limits.get(Limit::Retries)
                 && matches!(error.kind, ErrorKind::Tool | ErrorKind::Trap | ErrorKind::Conflict)
-                && self.sent.iter().all(Sent::is_safe_to_repeat)
+                && !self.report.has_acted()
                 && tokio::time::Instant::now() + backoff < stop.deadline;
             if !may_retry {
                 return Err(error);
@@ -162,55 +137,39 @@ impl Run {
     }
 
     pub async fn commit(mut self, produced: Produced) -> Step {
-        if let Err(error) = self.prepare_commit(&produced).await {
+        let Produced { terms, value, rendered, changes, memory } = produced;
+        if let Some(Err(error)) = self.seat.as_mut().filter(|_| memory.is_some()).map(Seat::claim_memory) {
             return self.fail(error);
         }
-        let Produced { terms, value, rendered, changes, memory } = produced;
-        let has_files = !changes.is_empty();
-        let project = self.project.clone();
+        let (has_files, project) = (!changes.is_empty(), self.project.clone());
         let conclude = move || {
             let _committing = has_files.then(|| project.0.committing.read());
-            if has_files {
-                let (changed, author) = (
-                    changes.summary(),
-                    Author { id: self.id.clone(), tool: terms.tool.name.clone(), digest: terms.tool.digest },
-                );
-                match self.project.0.workspace.journal.commit(changes, author) {
-                    Ok(synced_for) => (self.changed, self.synced_for) = (changed, synced_for),
-                    Err(error) => return self.fail(error),
-                }
+            if let Err(error) = if has_files { self.commit_files(&terms, changes) } else { self.require_wanted() } {
+                return self.fail(error);
             }
             self.seat.take().into_iter().for_each(|seat| seat.succeed(memory.clone()));
-            self.memory = memory;
+            self.report.memory = memory;
             self.finish(Ok(value), rendered)
         };
         // On its own thread the commit finishes, and is recorded, even if this future is dropped.
         if has_files { off_thread(conclude).await } else { conclude() }
     }
 
-    async fn prepare_commit(&mut self, Produced { terms, changes, memory, .. }: &Produced) -> Result<(), CallError> {
-        if !changes.is_empty() {
-            let ledger = Ledger::default();
-            changes.check(&self.rules(&self.project.terms(&terms.tool, &terms.ready)?).await, &ledger);
-            self.absorb(&ledger)?;
-        }
-        if self.call.cancel.is_cancelled() {
-            return Err(cancelled());
-        }
-        self.seat.as_mut().filter(|_| memory.is_some()).map_or(Ok(()), Seat::claim_memory)
+    fn commit_files(&mut self, terms: &Terms, changes: ChangeSet) -> Result<(), CallError> {
+        let (workspace, changed) = (self.project.0.workspace.clone(), changes.summary());
+        let author = Author { id: self.report.id.clone(), tool: terms.tool.name.clone(), digest: terms.tool.digest };
+        let may_begin = |changes: &ChangeSet| {
+            let now = self.project.terms(&terms.tool, &terms.ready)?;
+            changes.check(&workspace.rules(&now.permit, &now.snapshot), &self.report.ledger);
+            self.report.absorb().and_then(|()| self.require_wanted())
+        };
+        self.report.synced_for = workspace.journal.commit(changes, author, may_begin)?;
+        self.report.changed = changed;
+        Ok(())
     }
 
-    /// Takes over what a ledger noted. The error is its verdict.
-    pub fn absorb(&mut self, ledger: &Ledger) -> Result<(), CallError> {
-        let entries = ledger.take();
-        for refusal in entries.refusals {
-            if !self.refusals.contains(&refusal) {
-                self.refusals.push(refusal);
-            }
-        }
-        self.more_refusals += entries.more_refusals;
-        self.sent.extend(entries.sent.into_iter().flatten());
-        entries.verdict.map_or(Ok(()), Err)
+    fn require_wanted(&self) -> Result<(), CallError> {
+        if self.call.cancel.is_cancelled() { Err(cancelled()) } else { Ok(()) }
     }
 
     pub async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T, CallError> {
@@ -223,57 +182,15 @@ impl Run {
         Step::Ask(Box::new(Question { run: self, subject, text, asked_at: Instant::now() }))
     }
 
-    pub fn fail(mut self, error: CallError) -> Step {
-        if let Some(seat) = self.seat.take().filter(|_| !self.sent.iter().all(Sent::is_safe_to_repeat)) {
-            seat.count_as_run();
-        }
+    pub fn fail(self, error: CallError) -> Step {
         self.finish(Err(error), None)
     }
 
-    fn finish(self, result: Result<Value, CallError>, rendered: Option<Vec<Content>>) -> Step {
-        let Self { id, refusals, more_refusals, sent, changed, diff, logs, .. } = self;
-        let tool = if self.tool.is_some() { self.call.tool } else { one_line(&self.call.tool, 80) };
-        let mut memory: Option<Value> = self.memory.and_then(|memory| serde_json::from_str(&memory).ok());
-        self.terms.iter().zip(&mut memory).for_each(|(terms, memory)| terms.scrubber.json(memory));
-        let memory = memory.and_then(|memory| serde_json::from_value(memory).ok());
-        let mut outcome = Outcome {
-            memory,
-            id,
-            tool,
-            result,
-            rendered,
-            changed,
-            diff,
-            refusals,
-            more_refusals,
-            sent,
-            logs,
-            duration: self.started.elapsed(),
-        };
-        let mut read: Vec<String> = self.read.first.into_iter().collect();
-        if let Some(terms) = self.terms.filter(|terms| !terms.scrubber.is_empty()) {
-            outcome.texts_from_the_tool().chain(&mut read).for_each(|text| terms.scrubber.text(text));
-        }
-        self.project.0.history.record(Entry {
-            id: outcome.id.clone(),
-            time: self.time,
-            tool: outcome.tool.clone(),
-            digest: self.tool.map(|tool| tool.digest),
-            error: outcome.result.as_ref().err().map(|error| error.kind),
-            duration_micros: outcome.duration.as_micros() as u64,
-            sync_micros: self.synced_for.as_micros() as u64,
-            read,
-            more_reads: self.read.more,
-            changed: if self.call.dry_run { Vec::new() } else { outcome.changed.clone() },
-            refusals: outcome.refusals.clone(),
-            sent: outcome.sent.clone(),
-            dry_run: self.call.dry_run,
-            undone: false,
-        });
-        Step::Done(Box::new(outcome))
+    fn finish(mut self, result: Result<Value, CallError>, rendered: Option<Vec<Content>>) -> Step {
+        Step::Done(Box::new(self.conclude(result, rendered)))
     }
 }
 
-fn cancelled() -> CallError {
+pub(super) fn cancelled() -> CallError {
     ErrorKind::Cancelled.because("the call was cancelled")
 }

@@ -65,6 +65,11 @@ impl Cache {
         Compiled { path: self.path(digest, "cwasm"), stamp }
     }
 
+    /// The file of functions that large tools have in common. Pruning may take it like any other.
+    pub fn functions(&self) -> PathBuf {
+        self.dir.join(format!("functions-{}.db", self.engine))
+    }
+
     /// A damaged entry counts as none.
     pub fn find(&self, digest: Digest) -> Option<Verdict> {
         let path = self.path(digest, "json");

@@ -18,6 +18,9 @@ use crate::sandbox::{Layout, Sandbox, Unusable};
 
 pub const ARGUMENT: &str = "--toolcell-compile";
 
+/// A smaller file has no interpreter in it, and compiles in about a second anyway.
+const SHARES_FUNCTIONS_FROM: u64 = 4 << 20;
+
 static CAN_SERVE: AtomicBool = AtomicBool::new(false);
 
 #[derive(Serialize, Deserialize)]
@@ -62,7 +65,8 @@ fn other_version() -> Unusable {
 
 fn work(job: &Job) -> Result<(), Unusable> {
     bound_this_process();
-    let sandbox = Sandbox::for_compiling(job.layout).map_err(Unusable::for_now)?;
+    let functions = (job.size > SHARES_FUNCTIONS_FROM).then(|| job.cache.functions());
+    let sandbox = Sandbox::for_compiling(job.layout, functions.as_deref()).map_err(Unusable::for_now)?;
     if sandbox.code_key() != job.code_key {
         return Err(other_version());
     }

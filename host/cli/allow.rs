@@ -138,8 +138,8 @@ impl Args {
         let tools = project.inspect_all(&self.name).await.map_err(|error| anyhow!(error.message))?;
         if tools.iter().any(|listed| listed.permit.suspended) {
             bail!(
-                "that is approved, but {name} may not write, send or run yet: toolcell.toml gives it config or variables that you have not approved. \
-                 Run `toolcell allow {name}` to review them, or spell them out with --config and --env"
+                "that is approved, but {name} may not write, send or run yet: its config or variables in toolcell.toml are not as you approved them. \
+                 Run `toolcell allow {name}` to review them, or spell new ones out with --config and --env"
             );
         }
         say("\nAllowed, and written to toolcell.toml.");

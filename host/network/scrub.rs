@@ -54,25 +54,31 @@ impl Scrubber {
         }
     }
 
-    pub fn json(&self, value: &mut Value) {
+    /// Returns whether there was a secret in it.
+    pub fn json(&self, value: &mut Value) -> bool {
+        let mut was_found = false;
         match value {
             _ if self.is_empty() => {}
-            Value::String(text) => self.text(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
+            Value::String(text) => {
+                was_found = self.finds(text.as_bytes());
+                self.text(text);
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| was_found |= self.json(item)),
             Value::Object(fields) => {
                 let scrubbed = std::mem::take(fields).into_iter().map(|(mut key, mut field)| {
+                    was_found |= self.finds(key.as_bytes()) | self.json(&mut field);
                     self.text(&mut key);
-                    self.json(&mut field);
                     (key, field)
                 });
                 *fields = scrubbed.collect();
             }
             Value::Number(number) if self.finds(number.to_string().as_bytes()) => {
                 *value = number.to_string().into();
-                self.json(value);
+                was_found = self.json(value);
             }
             _ => {}
         }
+        was_found
     }
 
     /// Takes from the front of a stream's `buffer` all that no later byte can turn into a secret.

@@ -173,6 +173,23 @@ impl Grant {
         }
     }
 
+    /// Whether it holds a tool to less than the defaults.
+    pub(super) fn restricts(&self) -> bool {
+        match self {
+            Self::Confirm(when) => *when != Confirm::Never,
+            Self::Limit(limit, value) => *value < limit.default_value(),
+            _ => false,
+        }
+    }
+
+    /// Whether both are about confirmation, or about one limit, so that only one can be in effect.
+    pub(super) fn sets_the_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Limit(ours, _), Self::Limit(theirs, _)) => ours == theirs,
+            _ => matches!((self, other), (Self::Confirm(_), Self::Confirm(_))),
+        }
+    }
+
     /// Config and environment: harmless alone, but they steer what a tool does with its grants.
     pub(super) fn is_setting(&self) -> bool {
         matches!(self, Self::Config(..) | Self::Env(..))

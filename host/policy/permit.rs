@@ -48,8 +48,18 @@ impl Permit {
         let settings_approved =
             current.is_some_and(|approval| approval.grants.config == asked.config && approval.grants.env == asked.env);
 
-        let (mut given, mut pending): (Vec<_>, Vec<_>) =
-            asked_items.iter().cloned().partition(|grant| !grant.widens() || grant.is_within(&approved));
+        // A restriction that the person approved stays until they approve another, whatever the file says.
+        let kept: Vec<&Grant> = approved.iter().filter(|grant| grant.restricts()).collect();
+        let loosens = |grant: &Grant| kept.iter().any(|kept| kept.sets_the_same_as(grant) && !kept.covers(grant));
+        let (mut given, mut pending): (Vec<_>, Vec<_>) = asked_items
+            .iter()
+            .cloned()
+            .partition(|grant| (!grant.widens() && !loosens(grant)) || grant.is_within(&approved));
+        for restriction in &kept {
+            if !given.iter().any(|grant| grant.sets_the_same_as(restriction)) {
+                given.push((*restriction).clone());
+            }
+        }
         // Asking for more than was approved does not cost what was.
         given.extend(approved.iter().filter(|grant| grant.widens() && grant.is_within(&pending)).cloned());
         let suspended = !settings_approved && given.iter().any(Grant::acts);
@@ -57,7 +67,8 @@ impl Permit {
             pending.extend(given.extract_if(.., |grant| grant.acts()));
         }
         for need in needs.items() {
-            let is_overruled = matches!(&need, Grant::Limit(limit, _) if asked.limits.contains_key(limit));
+            let is_overruled =
+                asked_items.iter().chain(kept.iter().copied()).any(|grant| grant.sets_the_same_as(&need));
             if is_overruled || need.is_within(&given) || need.is_within(&pending) {
                 continue;
             }
@@ -91,7 +102,7 @@ impl Permit {
             Some(Confirm::Never) => None,
             _ if !self.grants.run.is_empty() => Some("it may run a command outside the sandbox"),
             _ if definition.manifest.dangerous => Some("it is marked as dangerous"),
-            Some(Confirm::Call) => Some("toolcell.toml asks for that"),
+            Some(Confirm::Call) => Some("it is set to `confirm = \"call\"`"),
             _ => None,
         }
     }

@@ -30,6 +30,10 @@ pub struct Review {
 }
 
 impl Review {
+    pub(crate) fn is_typed(&self) -> bool {
+        self.typed
+    }
+
     /// Offers `typed`, or else all that the tool and `toolcell.toml` ask for.
     pub(crate) fn new(snapshot: &Snapshot, subject: &Subject<'_>, typed: Option<Vec<Grant>>) -> Result<Self> {
         let Permit { grants, pending, .. } = snapshot.permit(subject)?;
@@ -38,12 +42,23 @@ impl Review {
         let offered = typed.unwrap_or(pending);
         let mut together = grants.clone();
         together.extend(offered.clone());
+        let mut warnings = warnings(&together, snapshot);
+        let approved = snapshot
+            .approval(subject.name)
+            .filter(|_| !is_typed && earlier.is_none())
+            .map(|approval| approval.grants.items());
+        let has_gone = |old: &Grant| match old {
+            Grant::Config(key, _) => !grants.config.contains_key(key),
+            Grant::Env(name, _) => !grants.env.contains_key(name),
+            _ => false,
+        };
+        warnings.extend(approved.into_iter().flatten().filter(has_gone).map(|old| format!("It will no longer {old}.")));
         Ok(Self {
             tool: subject.name.into(),
             digest: subject.digest,
             current: grants.items().into_iter().filter(|grant| grant.widens() && !offered.contains(grant)).collect(),
             differences: earlier.map(|old| differences(old, subject)).unwrap_or_default(),
-            warnings: warnings(&together, snapshot),
+            warnings,
             offered,
             own_source: None,
             typed: is_typed,

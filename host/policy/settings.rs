@@ -58,8 +58,9 @@ impl SettingsFile {
         let document =
             toml_edit::Document::parse(self.body()).map_err(|error| self.error_at(error.span(), error.message()))?;
         if let Some(version) = document.get("version").filter(|version| version.as_integer() != Some(VERSION)) {
-            let remedy =
-                format!("this toolcell reads only `version = {VERSION}`; upgrade toolcell if the file is newer");
+            let remedy = format!(
+                "this toolcell reads only `version = {VERSION}`, without quotes; upgrade toolcell if the file is newer"
+            );
             return Err(self.error_at(version.span(), &remedy));
         }
         let settings = Settings::deserialize(toml_edit::de::Deserializer::from(document))

@@ -67,6 +67,11 @@ impl Snapshot {
         self.approval(name).is_some()
     }
 
+    /// The names that `toolcell.toml` has a table for.
+    pub fn tool_names(&self) -> impl Iterator<Item = &String> {
+        self.settings.tools.keys()
+    }
+
     pub fn secrets(&self) -> &Secrets {
         &self.secrets
     }

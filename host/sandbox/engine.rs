@@ -1,7 +1,11 @@
 //! How wasmtime is set up.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use wasmtime::{Config, Engine, PoolingAllocationConfig, WasmFeatures};
+
+use super::function_cache::FunctionCache;
 
 pub const MAX_MEMORIES: u32 = 4;
 pub const MAX_TABLES: u32 = 8;
@@ -26,7 +30,7 @@ pub enum Layout {
     Compact,
 }
 
-pub fn build(layout: Layout, slots: u32) -> wasmtime::Result<Engine> {
+pub fn build(layout: Layout, slots: u32, functions: Option<Arc<FunctionCache>>) -> wasmtime::Result<Engine> {
     let mut config = Config::new();
     config
         .epoch_interruption(true)
@@ -44,6 +48,9 @@ pub fn build(layout: Layout, slots: u32) -> wasmtime::Result<Engine> {
             config.memory_reservation(0).memory_reservation_for_growth(16 << 20).memory_guard_size(64 << 10)
         }
     };
+    if let Some(functions) = functions {
+        config.enable_incremental_compilation(functions)?;
+    }
     Engine::new(&config)
 }
 

@@ -6,6 +6,7 @@ mod config;
 mod engine;
 mod environment;
 mod filesystem;
+mod function_cache;
 mod host;
 mod http;
 mod instance;
@@ -18,6 +19,7 @@ mod spares;
 mod state;
 mod typed;
 
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
@@ -34,6 +36,7 @@ pub use typed::{Export, Function, Signature};
 use crate::base::error::{CallError, Error, ErrorKind, Result};
 use crate::base::limits::MAX_RUNNING_CALLS;
 use clock::Clock;
+use function_cache::FunctionCache;
 use spares::Spares;
 use state::State;
 
@@ -43,6 +46,7 @@ const MAX_WAITING_CALLS: usize = 512;
 pub struct Sandbox {
     engine: Engine,
     layout: Layout,
+    functions: Option<Arc<FunctionCache>>,
     linker: OnceLock<Linker<State>>,
     clock: Arc<Clock>,
     spares: Arc<Spares>,
@@ -64,12 +68,13 @@ impl Sandbox {
     /// The process's one sandbox: its instance pool reserves a terabyte of address space.
     pub fn shared() -> Result<&'static Self> {
         let slots = MAX_RUNNING_CALLS + spares::MAX_HELD;
-        Self::start(|| Self::new(Layout::Pooled, slots).or_else(|_| Self::new(Layout::Compact, slots)))
+        Self::start(|| Self::new(Layout::Pooled, slots, None).or_else(|_| Self::new(Layout::Compact, slots, None)))
     }
 
     /// The sandbox of a compiler process, whose code must suit the host that started it.
-    pub fn for_compiling(layout: Layout) -> Result<&'static Self> {
-        Self::start(|| Self::new(layout, 2))
+    /// It shares compiled functions with other such processes through the file `functions`.
+    pub fn for_compiling(layout: Layout, functions: Option<&Path>) -> Result<&'static Self> {
+        Self::start(|| Self::new(layout, 2, functions.map(|path| Arc::new(FunctionCache::at(path)))))
     }
 
     fn start(build: impl FnOnce() -> wasmtime::Result<Self>) -> Result<&'static Self> {
@@ -78,8 +83,8 @@ impl Sandbox {
         sandbox.as_ref().map_err(Error::invalid)
     }
 
-    fn new(layout: Layout, slots: usize) -> wasmtime::Result<Self> {
-        let engine = engine::build(layout, slots as u32)?;
+    fn new(layout: Layout, slots: usize, functions: Option<Arc<FunctionCache>>) -> wasmtime::Result<Self> {
+        let engine = engine::build(layout, slots as u32, functions.clone())?;
         let spares = Arc::<Spares>::default();
         let idle_spares = spares.clone();
         Ok(Self {
@@ -89,6 +94,7 @@ impl Sandbox {
             waiting: Semaphore::new(MAX_WAITING_CALLS),
             engine,
             layout,
+            functions,
             spares,
         })
     }

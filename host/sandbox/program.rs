@@ -64,7 +64,9 @@ fn detail(error: &wasmtime::Error) -> String {
 impl Sandbox {
     /// Can take any amount of time and memory, so it belongs in a child process.
     pub fn compile(&self, wasm: &[u8]) -> Result<Vec<u8>, Unusable> {
-        self.engine.precompile_component(wasm).map_err(|error| {
+        let compiled = self.engine.precompile_component(wasm);
+        self.functions.iter().for_each(|functions| functions.save());
+        compiled.map_err(|error| {
             let detail = detail(&error);
             Unusable::for_good(match detail {
                 _ if detail.contains("end-of-file") || detail.contains("out of bounds (bound") => {

@@ -27,9 +27,9 @@ pub use rules::Rules;
 pub use stage::{FsError, FsResult, Handle, OpenMode, PathsRead, Stage, Stat};
 
 use crate::base::home::Places;
-use crate::policy::{Permit, Snapshot};
+use crate::policy::{Grant, Permit, Snapshot};
 use aliases::LinkIndex;
-use guards::Guards;
+use guards::{Guard, Guards};
 
 /// What all calls in one workspace share.
 pub struct Workspace {
@@ -56,6 +56,21 @@ impl Workspace {
     /// Whether [`Self::rules`] might now take long enough to belong on another thread.
     pub fn rules_are_slow(&self) -> bool {
         self.links.is_slow()
+    }
+
+    /// What a person should know of a grant that names a protected path.
+    pub fn remark_on(&self, grant: &Grant, is_typed: bool) -> Option<String> {
+        let (Grant::Read(pattern) | Grant::Write(pattern)) = grant else { return None };
+        let guards = self.guards.on(&pattern.to_string().replace('*', ""), matches!(grant, Grant::Write(_)));
+        let effect = match guards.last()?.0 {
+            Guard::Sealed | Guard::Private => "is out of every tool's reach, so this grants nothing there",
+            _ if !is_typed || pattern.literal().is_none() => {
+                "stays protected: only a literal path, typed in a flag, lifts that"
+            }
+            Guard::Hidden => "is normally hidden, because it may hold secrets",
+            Guard::ReadOnly => "is normally read-only, because other programs execute it unasked",
+        };
+        Some(format!("{pattern} {effect}."))
     }
 
     /// The path rules for one call, as of now.

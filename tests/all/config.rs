@@ -40,9 +40,7 @@ fn for_a_tool_that_can_act_the_approval_covers_its_config_and_environment() {
     let project = configurable();
     let can_write = || project.steps(json!([["write", "a", "x"]]))["ok"] == true;
     project.write("toolcell.toml", "[tools.probe.config]\nname = 'from the clone'\n");
-    project
-        .run(&["allow", "probe", "--write", ".", "--yes"])
-        .fails(1, "config or variables that you have not approved");
+    project.run(&["allow", "probe", "--write", ".", "--yes"]).fails(1, "are not as you approved them");
     assert!(!can_write());
     project.allow("probe", &["--config", "name=mine"]);
     assert!(can_write());
@@ -56,6 +54,10 @@ fn for_a_tool_that_can_act_the_approval_covers_its_config_and_environment() {
         project.write("toolcell.toml", &edited);
         assert!(!can_write(), "{edited}");
         let shown = project.run_on_terminal(&["allow", "probe"], "y\n").ok().stdout;
-        assert!(can_write() && shown.contains("theirs") == edited.contains("theirs"), "{shown}");
+        assert!(
+            can_write()
+                && shown.contains(if edited.contains("theirs") { "theirs" } else { "will no longer have the config" }),
+            "{shown}"
+        );
     }
 }

@@ -163,3 +163,44 @@ fn several_processes_granting_at_once_lose_nothing() {
     });
     assert!(folders.iter().all(|folder| can_read(&project, &format!("{folder}/a"))));
 }
+
+#[test]
+fn an_approved_restriction_outlasts_an_edit_of_the_file() {
+    let project = Fixture::probe(&["--write", ".", "--confirm", "diff", "--limit", "memory_mib=8"]);
+    let attempt =
+        || [json!([["write", "a", "x"]]), json!([["allocate", 10]])].map(|steps| project.steps(steps)["ok"] == true);
+    for looser in ["", "confirm = 'call'", "confirm = 'never'\nlimits = { memory_mib = 64 }"] {
+        project.write("toolcell.toml", format!("[tools.probe]\nwrite = ['.']\n{looser}\n"));
+        assert_eq!(attempt(), [false, false], "{looser}");
+    }
+    project.run_on_terminal(&["allow", "probe"], "y\n").ok();
+    assert_eq!(attempt(), [true, true]);
+}
+
+#[test]
+fn a_revocation_reaches_a_commit_that_waits_for_its_turn() {
+    let project = Fixture::probe(&["--write", "."]);
+    let (mut client, held) = (project.serve(), std::fs::File::open(&project.dir).unwrap());
+    held.lock().unwrap();
+    let id = client.begin_until_progress("probe", json!([["write", "a", "x"], ["progress", 1]]));
+    project.run(&["revoke", "probe"]).ok();
+    drop(held);
+    assert_error(&client.response(id)["result"], "denied", "not granted");
+    assert_eq!(project.read("a"), None);
+}
+
+#[test]
+fn a_person_is_told_what_a_grant_or_a_table_will_not_do() {
+    let project = Fixture::probe(&[]);
+    for (path, remark) in
+        [("toolcell.toml", "grants nothing"), (".env*", "stays protected"), (".env", "normally hidden")]
+    {
+        assert!(project.allow("probe", &["--write", path]).stderr.contains(remark), "{path}");
+    }
+    assert!(!project.allow("probe", &["--write", "."]).stderr.contains("Note"));
+    project.write("toolcell.toml", "[tools.prob]\nconfirm = 'call'\n[tools.to_come]\n");
+    assert_eq!(
+        project.run(&["list", "--json"]).json()["problems"],
+        json!([{ "file": "toolcell.toml", "message": "[tools.prob] is for no tool here; did you mean probe?" }])
+    );
+}

@@ -111,6 +111,12 @@ fn a_client_that_hangs_up_cancels_its_call() {
     eventually("it was waiting", || web.requests().len() == 1);
     drop(stream);
     eventually("it was cancelled", || project.log(&[]).first().is_some_and(|call| call["error"] == "cancelled"));
+
+    let post = json!({ "toolName": "probe", "props": { "steps": [["write", "a", "x"], ["http", { "method": "POST", "url": web.url("/gate") }]] } });
+    let stream = server.begin("POST /run-cmnd-tool", &[], &post.to_string());
+    eventually("it was waiting", || web.requests().len() == 2);
+    drop(stream);
+    eventually("it was recorded with what it sent", || project.log(&[])[0]["sent"][0]["method"] == "POST");
     assert!(project.tree().is_empty());
 }
 

@@ -109,6 +109,8 @@ fn the_real_value_is_a_grant_of_its_own_and_still_reaches_no_result_or_history()
     let outcome = project.steps(json!([["http", { "url": web.url("/$KEY") }], ["print", "$KEY"], ["env"]]));
     assert!(web.requests()[0].starts_with(&format!("GET /{KEY} ")));
 
+    assert!(outcome["notes"][0].as_str().unwrap().contains("A secret in this result was replaced"));
+
     let failures = [json!([["fail", "x", "$KEY"]]), json!([["panic", "$KEY"]])].map(|steps| project.steps(steps));
     for shown in failures.iter().chain([&outcome, &json!(project.log(&[]))]).map(|shown| shown.to_string()) {
         assert!(shown.contains(PLACEHOLDER) && !shown.contains(KEY), "{shown}");

@@ -89,9 +89,15 @@ impl Journal {
         Ok([own, shared])
     }
 
-    /// Returns the time spent waiting for the disk to sync.
-    pub fn commit(&self, changes: ChangeSet, author: Author) -> Result<Duration, CallError> {
+    /// `may_begin` has the last word, after any wait for the lock. Returns the time spent syncing.
+    pub fn commit(
+        &self,
+        changes: ChangeSet,
+        author: Author,
+        may_begin: impl FnOnce(&ChangeSet) -> Result<(), CallError>,
+    ) -> Result<Duration, CallError> {
         let _lock = self.lock().map_err(|error| ErrorKind::Conflict.because(error))?;
+        may_begin(&changes)?;
         self.commit_locked(changes, author, None)
     }
 

@@ -5,7 +5,7 @@ use rustix::io::Errno;
 use super::overlay::Entry;
 use super::resolve::{Found, Resolved, Stop, check_length};
 use super::{FsResult, Handle, Open, Stage};
-use crate::base::ledger::Action;
+use crate::base::ledger::{Action, Refusal};
 use crate::base::limits::Limit;
 use crate::policy::Reach;
 use crate::workspace::disk::Kind;
@@ -32,7 +32,7 @@ impl Stage {
             Err(_) => false,
         });
         if is_partial {
-            self.ledger.refuse(Action::List, path::shown(&dir), "only the entries that are granted were shown");
+            self.ledger.refuse(Action::List, path::shown(&dir), Refusal::CUT_DOWN);
         }
         self.note_read(&dir);
         entries.sort_unstable();

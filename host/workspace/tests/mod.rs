@@ -66,7 +66,9 @@ impl Scene {
     fn commit(&self, step: usize, fault: Fault) -> (Option<Result<(), ErrorKind>>, bool) {
         let (changes, author) =
             (self.changes(), Author { id: "id".into(), tool: "test".into(), digest: Digest::of("") });
-        self.with_fault(step, fault, |journal| journal.commit(changes, author).map(drop).map_err(|error| error.kind))
+        self.with_fault(step, fault, |journal| {
+            journal.commit(changes, author, |_| Ok(())).map(drop).map_err(|error| error.kind)
+        })
     }
 
     /// The tree that the next process finds, drafts included.
