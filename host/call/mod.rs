@@ -7,8 +7,10 @@
 mod admit;
 mod attempt;
 mod conversation;
+mod dropped;
 mod hooks;
 mod listing;
+mod looking_back;
 mod operator;
 mod outcome;
 mod project;
@@ -18,6 +20,7 @@ mod request;
 mod run;
 mod terms;
 
+pub(crate) use dropped::Dropped;
 pub use hooks::{CallInfo, Decision, Hook};
 pub use listing::{ListedTool, Listing};
 pub use outcome::Outcome;

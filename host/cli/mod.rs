@@ -13,6 +13,7 @@ mod secret;
 mod serve;
 mod share;
 mod terminal;
+mod ui;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -50,6 +51,7 @@ enum Command {
     Revoke(allow::RevokeArgs),
     Serve(serve::Args),
     Connect(connect::Args),
+    Ui(ui::Args),
     Log(log::Args),
     Diff(changes::DiffArgs),
     Undo(changes::UndoArgs),
@@ -122,6 +124,7 @@ impl Command {
             Self::Revoke(args) => args.run(project),
             Self::Serve(args) => args.run(project).await,
             Self::Connect(args) => args.run(project),
+            Self::Ui(args) => args.run(project).await,
             Self::Log(args) => args.run(project),
             Self::Diff(args) => args.run(project),
             Self::Undo(args) => args.run(project),

@@ -99,24 +99,38 @@ impl Database {
         transaction.commit()
     }
 
-    pub fn find(&self, filter: &Filter) -> rusqlite::Result<Vec<Entry>> {
-        // The columns spare us parsing most of the rows that `matches` would refuse.
+    /// The last calls that match, of those in rows before `before`, each with its row.
+    pub fn find(&self, filter: &Filter, before: Option<i64>) -> rusqlite::Result<Vec<(i64, Entry)>> {
+        // The columns and `instr` spare us parsing most of the rows that `matches` would refuse.
         let mut select = self.0.prepare(
-            "SELECT entry FROM calls
-             WHERE tool = coalesce(?, tool) AND time >= coalesce(?, time) AND failed >= ? AND changed >= ? AND refused >= ?
+            "SELECT rowid, entry FROM calls
+             WHERE rowid < ?1 AND tool = coalesce(?2, tool) AND time >= coalesce(?3, time)
+                AND failed >= ?4 AND changed >= ?5 AND refused >= ?6 AND (?7 IS NULL OR instr(entry, ?7))
              ORDER BY rowid DESC",
         )?;
         let since = filter.since.map(|since| since.as_microsecond());
-        let rows =
-            select.query_map(params![filter.tool, since, filter.failed, filter.changed, filter.refused], |row| {
-                serde_json::from_str::<Entry>(row.get_ref(0)?.as_str()?)
-                    .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
-            })?;
-        rows.filter(|row| row.as_ref().ok().is_none_or(|entry| filter.matches(entry))).take(filter.limit).collect()
+        let name = filter.path.as_ref().and_then(|path| Path::new(path).file_name()?.to_str());
+        let name = name.map(|name| serde_json::Value::from(name).to_string());
+        let name = name.as_ref().map(|quoted| &quoted[1..quoted.len() - 1]);
+        let before = before.unwrap_or(i64::MAX);
+        let conditions = params![before, filter.tool, since, filter.failed, filter.changed, filter.refused, name];
+        let rows = select.query_map(conditions, |row| {
+            let entry = serde_json::from_str::<Entry>(row.get_ref(1)?.as_str()?);
+            Ok((row.get(0)?, entry.map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?))
+        })?;
+        rows.filter(|row| row.as_ref().ok().is_none_or(|(_, entry)| filter.matches(entry))).take(filter.limit).collect()
     }
 
-    pub fn ids_with_changes(&self) -> rusqlite::Result<HashSet<String>> {
-        self.0.prepare("SELECT id FROM calls WHERE changed")?.query_map([], |row| row.get(0))?.collect()
+    /// Those of `ids` that no call with changes has.
+    pub fn unrecorded<'a>(&self, ids: impl Iterator<Item = &'a String>) -> rusqlite::Result<HashSet<String>> {
+        let mut select = self.0.prepare("SELECT 1 FROM calls WHERE changed AND id = ?")?;
+        ids.filter_map(|id| select.exists([id]).map(|exists| (!exists).then(|| id.clone())).transpose()).collect()
+    }
+
+    /// The first and the last row. Only the oldest are ever removed, so there are no gaps.
+    pub fn span(&self) -> rusqlite::Result<(i64, i64)> {
+        let query = "SELECT coalesce((SELECT min(rowid) FROM calls), 1), coalesce((SELECT max(rowid) FROM calls), 0)";
+        self.0.query_row(query, [], |row| row.try_into())
     }
 
     pub fn clear(&self) -> rusqlite::Result<()> {
@@ -152,7 +166,7 @@ mod tests {
         database.insert(&(0..40).rev().map(entry).collect::<Vec<_>>()).unwrap();
         let left_after = |max_count, max_bytes| {
             prune(&database.0, 40, max_count, max_bytes).unwrap();
-            database.find(&Filter { limit: 100, ..Filter::default() }).unwrap().len()
+            database.find(&Filter { limit: 100, ..Filter::default() }, None).unwrap().len()
         };
         assert_eq!([left_after(100, KEEP_BYTES), left_after(21, KEEP_BYTES), left_after(100, 1)], [30, 21, 16]);
     }

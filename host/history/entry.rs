@@ -40,6 +40,16 @@ impl From<Commit> for Entry {
     }
 }
 
+/// A stretch of the history, newest first.
+#[derive(Serialize)]
+pub struct Page {
+    pub calls: Vec<Entry>,
+    /// Where the next page starts, if there is one.
+    pub older: Option<i64>,
+    /// The calls that are kept, matching or not.
+    pub total: i64,
+}
+
 /// Which calls to find. Each condition that is set must hold.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-pub use entry::{Entry, Filter};
+pub use entry::{Entry, Filter, Page};
 
 use crate::base::error::Result;
 use crate::base::home::{Places, path_key};
@@ -85,20 +85,37 @@ impl History {
 
     /// The calls that match, newest first.
     pub fn find(&self, filter: &Filter) -> Result<Vec<Entry>> {
-        self.flush();
-        let journal = &self.shared.workspace.journal;
-        let (mut entries, recorded) =
-            self.shared.with_database(|database| Ok((database.find(filter)?, database.ids_with_changes()?)))?;
-        let kept = journal.ids()?;
-        // A process that was killed just after a commit left its changes and no entry.
-        let unrecorded: HashSet<String> =
-            kept.iter().map(|(id, _)| id).filter(|id| !recorded.contains(*id)).cloned().collect();
-        entries.extend(journal.peek(&unrecorded)?.into_iter().map(Entry::from).filter(|entry| filter.matches(entry)));
-        let undone: HashSet<&String> = kept.iter().filter(|(_, stands)| !stands).map(|(id, _)| id).collect();
-        entries.iter_mut().for_each(|entry| entry.undone = undone.contains(&entry.id));
-        entries.sort_by_key(|entry| std::cmp::Reverse(entry.time));
+        let mut entries = self.page(filter, None)?.calls;
         entries.truncate(filter.limit);
         Ok(entries)
+    }
+
+    /// The newest calls that match, or with an earlier page's [`Page::older`], those that follow it.
+    pub fn page(&self, filter: &Filter, older: Option<i64>) -> Result<Page> {
+        self.flush();
+        let journal = &self.shared.workspace.journal;
+        let kept = journal.ids()?;
+        let one_more = Filter { limit: filter.limit.saturating_add(1), ..filter.clone() };
+        let (mut rows, unrecorded, (first, last)) = self.shared.with_database(|database| {
+            // A process that was killed just after a commit left its changes and no entry. The first page has those.
+            let unrecorded = database.unrecorded(kept.iter().map(|(id, _)| id).filter(|_| older.is_none()))?;
+            Ok((database.find(&one_more, older)?, unrecorded, database.span()?))
+        })?;
+        let older = rows.get(filter.limit).map(|(row, _)| row + 1);
+        rows.truncate(filter.limit);
+        let mut calls: Vec<Entry> = rows.into_iter().map(|(_, entry)| entry).collect();
+        let unrecorded = journal.peek(&unrecorded)?.into_iter().map(Entry::from);
+        let recorded: HashSet<String> = calls.iter().map(|entry| entry.id.clone()).collect();
+        calls.extend(unrecorded.filter(|entry| filter.matches(entry) && !recorded.contains(&entry.id)));
+        let undone: HashSet<&String> = kept.iter().filter(|(_, stands)| !stands).map(|(id, _)| id).collect();
+        calls.iter_mut().for_each(|entry| entry.undone = undone.contains(&entry.id));
+        calls.sort_by_key(|entry| std::cmp::Reverse(entry.time));
+        Ok(Page { calls, older, total: last - first + 1 })
+    }
+
+    /// Differs once any process has recorded, undone or purged a call.
+    pub fn revision(&self) -> Result<impl PartialEq + Send + use<>> {
+        Ok((self.shared.with_database(|database| database.span())?, self.shared.workspace.journal.ids()?))
     }
 
     /// Forgets every call, and what undoing them would need.

@@ -1,6 +1,7 @@
 //! Grants and approvals: what `toolcell.toml` asks for, what this user agreed to, and their overlap.
 
 mod approvals;
+mod approved;
 mod builds;
 mod command_rule;
 mod grants;

@@ -1,12 +1,15 @@
-//! The fronts that agents connect to. Each is a thin layer over [`Project`](crate::Project).
+//! The fronts that agents and people connect to. Each is a thin layer over [`Project`](crate::Project).
 
+mod cards;
 mod connect;
+mod console;
 mod definitions;
 mod http;
 mod mcp;
 mod stdio;
 
 pub use connect::{Client, Connection};
+pub use console::Console;
 pub use definitions::{ModelApi, definition};
 pub use http::{HttpOptions, Token, http};
 pub use stdio::stdio;

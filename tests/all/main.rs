@@ -9,6 +9,7 @@ mod commands;
 mod config;
 mod conformance;
 mod connect;
+mod console;
 mod conversations;
 mod crashes;
 mod differential;

@@ -44,11 +44,30 @@ impl Token {
 pub struct Gate {
     options: HttpOptions,
     room: Semaphore,
+    /// The paths that need no token.
+    open: &'static [&'static str],
+    wrong_host: &'static str,
+    wrong_token: &'static str,
 }
 
 impl Gate {
     pub fn new(options: HttpOptions) -> Self {
-        Self { options, room: Semaphore::new(MAX_REQUESTS_AT_ONCE) }
+        Self {
+            options,
+            room: Semaphore::new(MAX_REQUESTS_AT_ONCE),
+            open: &[HEALTH],
+            wrong_host: "this server does not go by that Host; start it with --allow-host NAME if it should",
+            wrong_token: "send `Authorization: Bearer` with the server's TOOLCELL_TOKEN",
+        }
+    }
+
+    pub fn for_console(token: Token, open: &'static [&'static str]) -> Self {
+        Self {
+            open,
+            wrong_host: "the console does not go by that Host; open the address that `toolcell ui` printed",
+            wrong_token: "the console has a token of its own; open the address that `toolcell ui` printed",
+            ..Self::new(HttpOptions::new(token))
+        }
     }
 
     /// A web page can point a name of its own at this server, but cannot make an address its own.
@@ -72,25 +91,18 @@ pub async fn check(State(gate): State<Arc<Gate>>, request: Request, next: Next) 
     let headers = request.headers();
     let host = headers.get(HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
     if !gate.is_own_host(host) {
-        return refusal(
-            StatusCode::FORBIDDEN,
-            "this server does not go by that Host; start it with --allow-host NAME if it should",
-        );
+        return refusal(StatusCode::FORBIDDEN, gate.wrong_host);
     }
     let is_same_site =
         |origin: &str| origin.split_once("://").is_some_and(|(_, authority)| authority.eq_ignore_ascii_case(host));
     if headers.get_all(ORIGIN).iter().any(|origin| !origin.to_str().is_ok_and(is_same_site)) {
         return refusal(StatusCode::FORBIDDEN, "web pages of other origins may not use this server");
     }
-    if request.uri().path() == HEALTH {
+    if gate.open.contains(&request.uri().path()) {
         return next.run(request).await;
     }
     if !gate.bears_token(headers) {
-        return (
-            [(WWW_AUTHENTICATE, "Bearer")],
-            refusal(StatusCode::UNAUTHORIZED, "send `Authorization: Bearer` with the server's TOOLCELL_TOKEN"),
-        )
-            .into_response();
+        return ([(WWW_AUTHENTICATE, "Bearer")], refusal(StatusCode::UNAUTHORIZED, gate.wrong_token)).into_response();
     }
     match gate.room.try_acquire() {
         Ok(_place) => next.run(request).await,

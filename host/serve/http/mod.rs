@@ -1,7 +1,7 @@
 //! The HTTP server: MCP at `/mcp`, CMND's two routes, and `/health`.
 
 mod cmnd;
-mod gate;
+pub(super) mod gate;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

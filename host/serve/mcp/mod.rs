@@ -9,16 +9,19 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
-    ServerCapabilities, ServerConfig, SubscriptionFilter,
+    CallToolRequestParams, CallToolResponse, Implementation, ListResourcesResult, ListToolsResult,
+    PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
+    ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
+use super::cards;
 use crate::{Asking, Project, Result};
 use asking::OpenQuestions;
+pub(super) use shapes::result;
 use tool_list::ToolList;
 
 /// One client's view of a project.
@@ -79,19 +82,36 @@ fn is_modern(context: &RequestContext<RoleServer>) -> bool {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build())
+        let capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed();
+        ServerConfig::new(capabilities.enable_resources().enable_extensions_with(cards::extension()).build())
             .with_server_info(implementation())
     }
 
     async fn list_tools(
         &self,
         request: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         if request.is_some_and(|request| request.cursor.is_some()) {
             return Err(ErrorData::invalid_params("the list has one page; send no cursor", None));
         }
-        Ok(ListToolsResult::with_all_items(Box::pin(self.shared.tools.current()).await))
+        Ok(ListToolsResult::with_all_items(Box::pin(self.shared.tools.current(cards::are_shown(&context))).await))
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(Box::pin(cards::list(&self.shared.project)).await))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        Box::pin(cards::read(&self.shared.project, &request.uri)).await.map(Into::into)
     }
 
     async fn call_tool(
@@ -100,7 +120,12 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let _under_way = self.shared.calls.token();
-        self.call(request, context).await
+        let shows_cards = cards::are_shown(&context);
+        let mut response = self.call(request, context).await;
+        if shows_cards && let Ok(CallToolResponse::Complete(result)) = &mut response {
+            Box::pin(cards::add_committed_diff(&self.shared.project, result)).await;
+        }
+        response
     }
 
     /// Clients with a handshake are told of changes unasked.

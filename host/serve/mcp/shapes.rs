@@ -10,7 +10,8 @@ use crate::{Content, ListedTool, Outcome};
 /// Some clients show a model only the structured result, so refusals are reported inside it too.
 const NOTE_FIELD: &str = "_toolcell";
 
-pub fn tool(ListedTool { tool, permit }: &ListedTool) -> Tool {
+/// `card` is the address of its card, for a client that shows cards.
+pub fn tool(ListedTool { tool, permit }: &ListedTool, card: Option<String>) -> Tool {
     let (manifest, grants) = (&tool.definition.manifest, &permit.grants);
     let mut shown = Tool::new(
         tool.name.clone(),
@@ -44,6 +45,7 @@ pub fn tool(ListedTool { tool, permit }: &ListedTool) -> Tool {
         ("toolcell/category", json!(manifest.category)),
         ("toolcell/subcategory", json!(manifest.subcategory)),
         ("toolcell/associatedCommands", json!(commands)),
+        ("ui", card.map(|uri| json!({ "resourceUri": uri, "visibility": ["model"] })).into()),
     ]);
     shown
 }

@@ -11,8 +11,9 @@ use tokio::time::{Instant, sleep, timeout_at};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::shapes;
+use crate::serve::cards;
 use crate::text::one_line;
-use crate::{Listing, Project, Result, Watcher};
+use crate::{ListedTool, Listing, Project, Result, Watcher};
 
 /// Below the ten seconds that the least patient client allows a server to start in.
 const FIRST_WAIT: Duration = Duration::from_secs(8);
@@ -52,21 +53,24 @@ impl ToolList {
     }
 
     /// Tools that are still compiling when the wait is over follow by notification.
-    pub async fn current(&self) -> Vec<Tool> {
+    pub async fn current(&self, with_cards: bool) -> Vec<Tool> {
         let deadline =
             (*self.first_deadline.get_or_init(|| Instant::now() + FIRST_WAIT)).max(Instant::now() + LATER_WAIT);
         let listing = match timeout_at(deadline, self.project.list()).await {
             Ok(listing) => listing,
             Err(_) => self.project.list_ready().await,
         };
-        let tools = shown(&listing);
-        self.announced.lock().get_or_insert_with(|| tools.clone());
+        let tools = shown(&self.project, &listing, with_cards);
+        let in_full = || if with_cards { tools.clone() } else { shown(&self.project, &listing, true) };
+        self.announced.lock().get_or_insert_with(in_full);
         tools
     }
 }
 
-fn shown(listing: &Listing) -> Vec<Tool> {
-    listing.tools.iter().map(shapes::tool).collect()
+fn shown(project: &Project, listing: &Listing, with_cards: bool) -> Vec<Tool> {
+    let policy = with_cards.then(|| project.policy().current());
+    let card = |listed: &ListedTool| policy.as_ref().map(|policy| cards::uri(policy, &listed.tool));
+    listing.tools.iter().map(|listed| shapes::tool(listed, card(listed))).collect()
 }
 
 async fn announce(project: Project, announced: Arc<Mutex<Option<Vec<Tool>>>>, changed: Sender<()>) {
@@ -87,7 +91,7 @@ async fn announce(project: Project, announced: Arc<Mutex<Option<Vec<Tool>>>>, ch
         let mut announced = announced.lock();
         // While the first tools load, nobody has a list that could be out of date.
         if announced.is_some() || listing.is_complete {
-            let tools = shown(&listing);
+            let tools = shown(&project, &listing, true);
             if announced.as_ref().is_some_and(|before| *before != tools) {
                 changed.send_replace(());
             }

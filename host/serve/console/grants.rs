@@ -1,0 +1,74 @@
+//! Reviewing, approving and revoking. An approval counts only for the review that the person saw.
+
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::App;
+use super::reply::{Refused, Reply};
+use crate::base::threads::off_thread;
+use crate::{Digest, Grant, Grants, Project, Review};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Offer {
+    /// What the person typed, as in `toolcell.toml`. Only this can lift a protection, so the page
+    /// never fills it with a tool's words. Without it, the offer is what the tool and that file ask for.
+    typed: Option<Value>,
+    seal: Option<Digest>,
+}
+
+impl Offer {
+    /// The review as of now, and its seal, which covers all that is shown and all that would be stored.
+    async fn review(self, project: &Project, name: &str) -> Reply<(Review, Digest)> {
+        let typed = self.typed.map(serde_json::from_value::<Grants>).transpose();
+        let typed = typed.map_err(|error| Refused::new(StatusCode::BAD_REQUEST, error))?;
+        let review = project.review(name, typed.as_ref().map(Grants::items)).await?;
+        let offered: Grants = review.offered.iter().cloned().collect();
+        let seal = Digest::of(json!([review.digest, typed.is_some(), offered, review.to_string()]).to_string());
+        Ok((review, seal))
+    }
+}
+
+pub fn phrases(grants: &[Grant]) -> Value {
+    let kind = |grant: &Grant| match grant {
+        Grant::Read(_) => "read",
+        Grant::Write(_) => "write",
+        Grant::Net(_) => "net",
+        Grant::Secret(_) | Grant::RawSecret(_) => "secret",
+        Grant::Run(_) => "run",
+        Grant::Confirm(_) | Grant::Limit(..) | Grant::Config(..) | Grant::Env(..) => "setting",
+    };
+    grants.iter().map(|grant| json!({ "kind": kind(grant), "text": grant.to_string() })).collect()
+}
+
+pub async fn review(State(app): App, Path(name): Path<String>, Json(offer): Json<Offer>) -> Reply {
+    let (review, seal) = offer.review(&app.project, &name).await?;
+    // A damaged history is no reason to keep a person from granting.
+    let refusals = off_thread(move || app.project.recent_refusals(&name).unwrap_or_default()).await;
+    Ok(Json(json!({
+        "seal": seal,
+        "digest": review.digest,
+        "offered": phrases(&review.offered),
+        "differences": review.differences,
+        "warnings": review.warnings,
+        "refusals": refusals,
+    })))
+}
+
+pub async fn approve(State(app): App, Path(name): Path<String>, Json(offer): Json<Offer>) -> Reply {
+    let seen = offer.seal;
+    let (review, seal) = offer.review(&app.project, &name).await?;
+    if seen != Some(seal) {
+        let message = "the tool or what it asks for has changed since you looked, so nothing was granted; look again";
+        return Err(Refused::new(StatusCode::CONFLICT, message));
+    }
+    off_thread(move || app.project.approve(&review)).await?;
+    Ok(Json(json!({})))
+}
+
+pub async fn revoke(State(app): App, Path(name): Path<String>) -> Reply {
+    Ok(Json(json!({ "hadApproval": off_thread(move || app.project.revoke(&name)).await? })))
+}
