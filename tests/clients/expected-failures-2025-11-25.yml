@@ -8,7 +8,6 @@ server:
   - prompts-get-embedded-resource
   - prompts-get-with-image
   # It has none of the suite's resources, and tools cannot add any.
-  - resources-list
   - resources-read-text
   - resources-read-binary
   - resources-templates-read

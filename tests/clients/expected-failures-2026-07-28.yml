@@ -10,7 +10,6 @@ server:
   - input-required-result-non-tool-request
   - caching:sep-2549-prompts-list-caching-hints
   # It has none of the suite's resources, and tools cannot add any.
-  - resources-list
   - resources-read-text
   - resources-read-binary
   - resources-templates-read

@@ -6,6 +6,8 @@ export interface Grant {
   kind: "read" | "write" | "net" | "secret" | "run" | "setting";
   /** Completes "may …". */
   text: string;
+  /** The path, address, secret or command within `text`. */
+  subject: string;
 }
 
 export interface Summary {

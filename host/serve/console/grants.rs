@@ -32,16 +32,20 @@ impl Offer {
     }
 }
 
+/// Each grant in words, with its kind and the part of those words that names what is granted.
 pub fn phrases(grants: &[Grant]) -> Value {
-    let kind = |grant: &Grant| match grant {
-        Grant::Read(_) => "read",
-        Grant::Write(_) => "write",
-        Grant::Net(_) => "net",
-        Grant::Secret(_) | Grant::RawSecret(_) => "secret",
-        Grant::Run(_) => "run",
-        Grant::Confirm(_) | Grant::Limit(..) | Grant::Config(..) | Grant::Env(..) => "setting",
+    let phrase = |grant: &Grant| {
+        let (kind, subject) = match grant {
+            Grant::Read(path) => ("read", path.to_string()),
+            Grant::Write(path) => ("write", path.to_string()),
+            Grant::Net(rule) => ("net", rule.to_string()),
+            Grant::Secret(name) | Grant::RawSecret(name) => ("secret", name.to_string()),
+            Grant::Run(rule) => ("run", rule.to_string()),
+            Grant::Confirm(_) | Grant::Limit(..) | Grant::Config(..) | Grant::Env(..) => ("setting", String::new()),
+        };
+        json!({ "kind": kind, "subject": subject, "text": grant.to_string() })
     };
-    grants.iter().map(|grant| json!({ "kind": kind(grant), "text": grant.to_string() })).collect()
+    grants.iter().map(phrase).collect()
 }
 
 pub async fn review(State(app): App, Path(name): Path<String>, Json(offer): Json<Offer>) -> Reply {

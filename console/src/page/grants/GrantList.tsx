@@ -3,14 +3,26 @@ import { visible } from "../../shared/text.ts";
 import { Icon } from "../parts/Icon.tsx";
 import type { Grant, Summary } from "../types.ts";
 
+function Phrase({ text, subject }: Grant): JSX.Element {
+  const start = subject ? text.lastIndexOf(` ${subject}`) + 1 : 0;
+  if (start === 0) return <p>{visible(text)}</p>;
+  return (
+    <p>
+      {visible(text.slice(0, start))}
+      <code>{visible(subject)}</code>
+      {visible(text.slice(start + subject.length))}
+    </p>
+  );
+}
+
 export function GrantList({ grants, otherwise }: { grants: Grant[]; otherwise?: string }): JSX.Element {
   if (grants.length === 0) return <p class="muted">{otherwise}</p>;
   return (
     <ul class="grants">
-      {grants.map(({ kind, text }) => (
-        <li key={text}>
-          <Icon name={kind} />
-          <span>{visible(text)}</span>
+      {grants.map((grant) => (
+        <li key={grant.text}>
+          <Icon name={grant.kind} />
+          <Phrase {...grant} />
         </li>
       ))}
     </ul>

@@ -110,8 +110,8 @@ function OwnWords({ tool }: { tool: Tool }): JSX.Element {
       </div>
       {error && <Notice tone="bad" text={error} />}
       <p class="hint">
-        Protected files such as <code>.env</code> and <code>.git</code> stay closed under any broad grant. Only typing
-        such a path here opens it.
+        Files such as <code>.env</code> and <code>.git</code> stay protected under any broad grant. Only typing that
+        very path lifts the protection.
       </p>
     </form>
   );
@@ -156,7 +156,8 @@ function Asked({ tool, latest }: { tool: Tool; latest: Review }): JSX.Element {
 export function Grants({ tool }: { tool: Tool }): JSX.Element {
   const revision = revisions.tools.value;
   const { value: review, error } = useLoaded(() => post<Review>(toolPath(tool.name, "review")), tool.name, revision);
-  const isOpen = review && (review.offered.length > 0 || tool.lapsed || (tool.ownCard !== null && !tool.approved));
+  const awaitsApproval = review?.digest === tool.digest && (tool.lapsed || (tool.ownCard !== null && !tool.approved));
+  const isOpen = review && (review.offered.length > 0 || awaitsApproval);
   const mayRevoke = tool.approved || tool.lapsed;
   return (
     <div class="columns">
@@ -168,7 +169,7 @@ export function Grants({ tool }: { tool: Tool }): JSX.Element {
             text="Its config or environment is not as you approved it, so it may not write, send or run"
           />
         )}
-        {isOpen && <Asked key={JSON.stringify(tool.granted)} tool={tool} latest={review} />}
+        {isOpen && <Asked tool={tool} latest={review} />}
         <Panel
           title="It may"
           extra={

@@ -17,7 +17,7 @@ function Lines({ lines, tone = "" }: { lines: Line[]; tone?: string }): JSX.Elem
           <li key={index}>
             <span class="verb">{visible(verb)}</span>
             <span>
-              <span class="mono">{visible(target)}</span> {note && <span class="muted">{visible(note)}</span>}
+              <span class="mono">{visible(target)}</span> {note && <span class="muted">· {visible(note)}</span>}
             </span>
           </li>
         ))}

@@ -82,7 +82,7 @@ export function ToolList({ listing, chosen }: { listing: Listing; chosen?: strin
                     title={lapsed ? "Changed since you approved it" : "Asks for access"}
                   />
                 )}
-                <span class="about">{visible(title ?? description.slice(0, 100))}</span>
+                <span class="about">{visible(description.slice(0, 100) || (title ?? ""))}</span>
               </a>
             ))}
           </section>

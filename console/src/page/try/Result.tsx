@@ -1,7 +1,7 @@
 // A call as it runs and once it has ended.
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Choice } from "../../shared/Choice.tsx";
 import type { Block } from "../../shared/mcp.ts";
 import { Text } from "../../shared/Some.tsx";
@@ -82,6 +82,9 @@ function Logs({ logs: { stdout, stderr, truncated } }: Outcome): JSX.Element | n
 export function Result({ run, onAnswer }: { run: Run; onAnswer: (yes: boolean) => void }): JSX.Element {
   const { tool, outcome, question, trouble } = run;
   const [which, setWhich] = useState<"Its own" | "Built-in">("Its own");
+  const top = useRef<HTMLDivElement>(null);
+  // In a narrow window, or beside a long form, the result would start out of sight.
+  useEffect(() => void top.current?.firstElementChild?.scrollIntoView({ block: "nearest" }), []);
   if (trouble)
     return (
       <div>
@@ -92,7 +95,7 @@ export function Result({ run, onAnswer }: { run: Run; onAnswer: (yes: boolean) =
     <Choice label="Which card" options={["Its own", "Built-in"]} chosen={which} onChoose={setWhich} />
   );
   return (
-    <div class="result stack">
+    <div ref={top} class="result stack">
       <Status run={run} />
       {question && (
         <Panel title="Confirm">

@@ -99,7 +99,15 @@ export function Try({ tool }: { tool: Tool }): JSX.Element {
             )}
             {raw === undefined && !hasFields && <p class="muted">Its schema names no fields.</p>}
             {fault && <Notice tone="bad" text={fault} />}
-            <div class="actions">
+            {(tool.runsOnce || tool.prerequisites.length > 0) && (
+              <p class="hint">
+                Its call rules apply to this page's calls.{" "}
+                <button type="button" class="link" onClick={forget}>
+                  Start a new conversation
+                </button>
+              </p>
+            )}
+            <div class="actions launch">
               <button type="submit" class="button primary" aria-disabled={isRunning}>
                 <Icon name="play" /> Run
               </button>
@@ -114,14 +122,6 @@ export function Try({ tool }: { tool: Tool }): JSX.Element {
                 <kbd>{RUN_KEYS}</kbd>
               )}
             </div>
-            {(tool.runsOnce || tool.prerequisites.length > 0) && (
-              <p class="hint">
-                Its call rules apply to this page's calls.{" "}
-                <button type="button" class="link" onClick={forget}>
-                  Start a new conversation
-                </button>
-              </p>
-            )}
           </form>
         </Panel>
         {run ? (
