@@ -115,6 +115,17 @@ test("a replaced tool shows what changed, and an offer cannot change under a cli
   await sees(panel(page, "It may"), "Compute, and nothing else");
 });
 
+test("a tool that needs nothing waits for approval only if it has a card", async () => {
+  const site = new Site({ plain: probe({}), carded: probe({ manifest: { card: "<p>" } }) });
+  const page = await site.open("tools/carded/grants");
+  await button(page, "Approve").click();
+  await button(page, "Revoke").waitFor();
+  await panel(page, "It asks to").waitFor({ state: "detached" });
+  await Promise.all([page.waitForResponse("**/plain/review"), go(page, "tools/plain/grants")]);
+  await sees(panel(page, "It may"), "Compute, and nothing else");
+  assert.equal(await page.getByRole("button", { name: /Approve|Revoke/ }).count(), 0);
+});
+
 test("the form follows nested objects, arrays, enums and defaults", async () => {
   const properties = {
     mode: { enum: ["fast", "slow"], default: "slow" },

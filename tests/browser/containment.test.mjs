@@ -109,16 +109,29 @@ test("a card's WebRTC and connection hints reach nothing", async (context) => {
     await ended;
     document.body.append("Gathered");
   };
-  const page = await showCard(new Site(), gather, outside.url, outside.stun);
-  await Promise.race([sees(card(page), "Gathered"), once(outside.udp, "message")]);
+  const site = new Site();
+  const page = await showCard(site, gather, outside.url, outside.stun);
+  // Chromium may end the card's process rather than refuse it. The console has its own.
+  const ended = sees(card(page), "Gathered").catch((error) => assert.match(error.message, /crashed/));
+  await Promise.race([ended, once(outside.udp, "message")]);
+  await sees(page.locator(".status"), "Done");
   assert.deepEqual(outside.heard, []);
-  const reached = once(outside.udp, "message");
-  await (await browser.newPage()).setContent(`<body><script>(${gather})("", "${outside.stun}")</script>`);
-  await reached;
+
+  // Without that header the same card gets through, as it would in a browser that ignores it.
+  const unguarded = await site.open("tools/probe");
+  await unguarded.route("**/frame", async (route) => {
+    const response = await route.fetch();
+    const { "connection-allowlist": _, ...headers } = response.headers();
+    await route.fulfill({ response, headers });
+  });
+  await Promise.all([
+    once(outside.udp, "message", { signal: AbortSignal.timeout(90_000) }),
+    button(unguarded, "Run").click(),
+  ]);
 });
 
 test("markup in a tool's text stays text, and hidden characters show", async () => {
-  const markup = `<img src=x onerror="document.title='taken'"><marquee>\u202e</marquee>`;
+  const markup = `<img src=x onerror=document.title=1><marquee>\u202e</marquee>`;
   const shown = markup.replace("\u202e", "\\u{202e}");
   const schema = { type: "object", properties: { [markup]: { description: markup, enum: [markup] } } };
   const site = new Site({
@@ -126,12 +139,14 @@ test("markup in a tool's text stays text, and hidden characters show", async () 
   });
   await site.grant("probe", "--write", "out");
   const page = await site.open("tools/probe");
-  const isHarmless = async (scope) => {
-    await sees(scope, shown);
+  const isHarmless = async (scope, text = shown) => {
+    await sees(scope, text);
     assert.equal(await scope.locator("img, marquee").count(), 0);
   };
   await isHarmless(page.locator("main"));
-  await isHarmless(page.getByRole("navigation", { name: "Tools" }));
+  // The host has taken hidden characters out of descriptions and labels.
+  for (const scope of ["main header .lead", ".groups"])
+    await isHarmless(page.locator(scope), markup.replace("\u202e", ""));
   await run(page, {
     steps: [
       ["print", markup],

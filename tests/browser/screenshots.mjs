@@ -11,9 +11,9 @@ assert.ok(FOLDER, "set SCREENSHOTS to a folder");
 const EXAMPLES =
   "deploy_run edit_file fetch_url github_issues greet list_files read_file replace_in_files repo_search write_file";
 const LOOKS = {
-  light: { colorScheme: "light", viewport: { width: 1440, height: 860 } },
-  dark: { colorScheme: "dark", viewport: { width: 1440, height: 860 } },
-  narrow: { colorScheme: "light", viewport: { width: 390, height: 860 } },
+  light: { colorScheme: "light", viewport: { width: 1440, height: 940 } },
+  dark: { colorScheme: "dark", viewport: { width: 1440, height: 940 } },
+  narrow: { colorScheme: "light", viewport: { width: 390, height: 940 } },
 };
 const FILES = {
   "src/cart.ts": `import { fetchPrice } from "./prices";
@@ -111,9 +111,20 @@ test("screenshots", async () => {
     await page.getByLabel("replacement", { exact: true }).fill("priceOf");
     await button(page, "Dry run").click();
     await sees(card(page).locator(".added"), "priceOf");
+    await page.locator("main").evaluate((main) => main.scrollTo(0, 0));
+    await page.mouse.move(0, 0);
     await shoot(page, "try");
     await go(page, "history");
     await page.getByRole("button", { name: /modified src/ }).click();
     await shoot(page, "history");
+    await go(page, "tools/read_file/grants");
+    await page.getByLabel("Kind of grant").selectOption("net");
+    await page.getByLabel("What to grant").fill("api.example.com");
+    await button(page, "Review").click();
+    await shoot(page, "dialog");
+    await page.keyboard.press("Escape");
+    await go(page, "tools/deploy_run");
+    await button(page, "Run").click();
+    await shoot(page, "confirm");
   }
 });

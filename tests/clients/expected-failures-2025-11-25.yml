@@ -7,7 +7,7 @@ server:
   - prompts-get-with-args
   - prompts-get-embedded-resource
   - prompts-get-with-image
-  # It has none of the suite's resources, and tools cannot add any.
+  # Its only resources are cards, so it has none of the suite's.
   - resources-read-text
   - resources-read-binary
   - resources-templates-read

@@ -9,13 +9,10 @@ server:
   - prompts-get-with-image
   - input-required-result-non-tool-request
   - caching:sep-2549-prompts-list-caching-hints
-  # It has none of the suite's resources, and tools cannot add any.
+  # Its only resources are cards, so it has none of the suite's.
   - resources-read-text
   - resources-read-binary
   - resources-templates-read
-  - sep-2164-resource-not-found
-  - caching:sep-2549-resources-list-caching-hints
-  - caching:sep-2549-resources-templates-list-caching-hints
   # A guest cannot use the client's model or roots, so no tool requires those capabilities.
   - input-required-result-basic-sampling
   - input-required-result-basic-list-roots

@@ -35,7 +35,7 @@ pub fn are_shown(context: &RequestContext<RoleServer>) -> bool {
 
 /// We cannot vouch for another host's sandbox, so a stranger's card waits for a person's approval.
 fn approved<'a>(policy: &Snapshot, tool: &'a Tool) -> Option<&'a str> {
-    tool.definition.manifest.card.as_deref().filter(|_| policy.is_approved(&tool.name, tool.digest))
+    tool.definition.manifest.card.as_deref().filter(|_| policy.is_approved(&tool.subject()))
 }
 
 /// It names the bytes, because clients cache a card by its address.

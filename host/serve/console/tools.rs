@@ -22,10 +22,10 @@ fn summary(ListedTool { tool, permit }: &ListedTool) -> Value {
     let manifest = &tool.definition.manifest;
     json!({
         "name": tool.name,
-        "title": manifest.title.as_deref().map(|title| clip(title, 120)),
+        "title": manifest.title,
         "description": clip(&tool.definition.description, MAX_SUMMARY_BYTES),
-        "category": manifest.category.as_deref().map(|category| clip(category, 60)),
-        "subcategory": manifest.subcategory.as_deref().map(|category| clip(category, 60)),
+        "category": manifest.category,
+        "subcategory": manifest.subcategory,
         "digest": tool.digest,
         "granted": phrases(&permit.grants.items()),
         "pending": phrases(&permit.pending),
@@ -64,7 +64,7 @@ pub async fn one(State(app): App, Path(name): Path<String>) -> Reply {
         ("limits", limits.collect()),
         ("suspended", json!(permit.suspended)),
         ("own", json!(permit.own)),
-        ("approved", json!(app.project.policy().current().is_approved(&tool.name, tool.digest))),
+        ("approved", json!(app.project.policy().current().is_approved(&tool.subject()))),
         ("ownCard", json!(manifest.card)),
         ("builtInCard", json!(cards::BUILT_IN)),
     ] {
@@ -77,7 +77,7 @@ pub async fn one(State(app): App, Path(name): Path<String>) -> Reply {
 fn origin(project: &Project, tool: &Tool) -> String {
     // A tool's family is its own name unless these very bytes were built here.
     let entry = project.policy().family(&tool.subject());
-    if entry == tool.name {
+    if entry == tool.subject().name {
         return "A file put into tools/".into();
     }
     let entry = std::path::Path::new(&entry);
