@@ -4,6 +4,7 @@ use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use tempfile::NamedTempFile;
@@ -12,8 +13,9 @@ use super::Project;
 use crate::base::digest::Digest;
 use crate::base::error::{During, Error, Result};
 use crate::base::files::{if_present, open_regular};
+use crate::base::home::SETTINGS_FILE;
 use crate::base::threads::off_thread;
-use crate::catalog::{check_name, file_of};
+use crate::catalog::{Tool, check_name, file_of};
 
 pub enum Dropped {
     Added,
@@ -24,8 +26,13 @@ pub enum Dropped {
 }
 
 impl Project {
-    /// Overwrites only a file whose digest is `replacing`.
-    pub(crate) async fn add_dropped(&self, name: &str, wasm: Bytes, replacing: Option<Digest>) -> Result<Dropped> {
+    /// Overwrites only a file whose digest is `replacing`. Also returns the names of the file's tools.
+    pub(crate) async fn add_dropped(
+        &self,
+        name: &str,
+        wasm: Bytes,
+        replacing: Option<Digest>,
+    ) -> Result<(Dropped, Vec<String>)> {
         check_name(name).map_err(Error::invalid)?;
         let (project, bytes) = (self.clone(), wasm.clone());
         let draft = off_thread(move || {
@@ -33,9 +40,32 @@ impl Project {
             draft_in(dir, &bytes).during("write", dir)
         })
         .await?;
-        let digest = self.0.catalog.check(name, draft.path()).await.map_err(Error::invalid)?.digest;
+        let file = self.0.catalog.check(name, draft.path()).await.map_err(Error::invalid)?;
+        let (digest, names): (_, Vec<_>) = (file.digest, file.tools.iter().map(|tool| tool.name.clone()).collect());
+        self.require_room(name, digest, &names).await?;
         let (tools, name) = (self.0.places.tools(), name.to_owned());
-        off_thread(move || land(&tools, &name, &wasm, digest, replacing)).await
+        Ok((off_thread(move || land(&tools, &name, &wasm, digest, replacing)).await?, names))
+    }
+
+    /// Refuses a file that its pin would keep from running, or that would hide a tool of another file.
+    async fn require_room(&self, stem: &str, digest: Digest, names: &[String]) -> Result<()> {
+        if self.0.policy.current().pins().any(|(pinned, pin)| pinned == stem && pin.sha256 != digest) {
+            return Err(Error::invalid(format!(
+                "{SETTINGS_FILE} pins {stem} to other bytes; use `toolcell update {stem}`, or `toolcell remove {stem}` first"
+            )));
+        }
+        self.0.catalog.refresh().await;
+        let is_hidden = |tool: &&Arc<Tool>| {
+            !tool.stem.eq_ignore_ascii_case(stem)
+                && names.iter().map(String::as_str).chain([stem]).any(|name| name.eq_ignore_ascii_case(&tool.name))
+        };
+        self.0.catalog.contents().0.iter().find(is_hidden).map_or(Ok(()), |tool| {
+            Err(Error::invalid(format!(
+                "it collides with {} of {}; choose another name",
+                tool.name,
+                file_of(&tool.stem)
+            )))
+        })
     }
 }
 

@@ -136,6 +136,21 @@ fn a_dropped_file_is_checked_first_and_replaces_only_what_the_person_named() {
 }
 
 #[test]
+fn a_dropped_file_neither_breaks_a_pin_nor_hides_a_tool_of_another_file() {
+    let project = Fixture::new(&["typed"]);
+    let (console, greet, typed) = (Console::of(&project), component("greet"), component("typed"));
+    project.write("toolcell.toml", format!("[pins.pinned]\nsha256 = \"{}\"\n", Digest::of(&greet)));
+    project.add("other_count", &greet);
+    for (name, wasm, saying) in
+        [("pinned", &typed, "pins"), ("typed_greet", &greet, "collides"), ("other", &typed, "collides")]
+    {
+        let refused = console.put(name, wasm, "");
+        assert!(refused.status == 400 && refused.body.to_string().contains(saying), "{refused:?}");
+    }
+    assert_eq!(console.put("pinned", &greet, "").body, json!({ "status": "added", "tools": ["pinned"] }));
+}
+
+#[test]
 fn an_approval_counts_only_for_the_bytes_and_the_offer_that_were_reviewed() {
     let needs = json!({ "needs": { "read": ["src"] } });
     let project = with_manifest(needs.clone());

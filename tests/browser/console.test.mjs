@@ -69,10 +69,10 @@ test("the page follows the folder and other processes, and works by keyboard", a
   site.add("broken", "");
   site.add("list_files", component("list_files"));
   await sees(panel(page, "Problems"), "copy or build it again");
-  await sees(page, "List files");
+  await sees(page, "list_files");
   await page.keyboard.press("/");
   await page.keyboard.type("gree");
-  await page.getByText("List files").waitFor({ state: "detached" });
+  await page.getByText("list_files").waitFor({ state: "detached" });
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Enter");
   await page.getByLabel("name", { exact: true }).pressSequentially("keys");
@@ -124,6 +124,25 @@ test("a tool that needs nothing waits for approval only if it has a card", async
   await Promise.all([page.waitForResponse("**/plain/review"), go(page, "tools/plain/grants")]);
   await sees(panel(page, "It may"), "Compute, and nothing else");
   assert.equal(await page.getByRole("button", { name: /Approve|Revoke/ }).count(), 0);
+});
+
+test("a dropped typed component gives several tools, which share their grants and show their origin", async () => {
+  const site = new Site();
+  site.setFiles({ "t.wasm": component("typed") });
+  const page = await site.open();
+  await drop(page, "t.wasm", component("typed"));
+  await page.getByRole("heading", { name: /^t_/ }).waitFor();
+  await go(page, "tools/t_count/grants");
+  await page.getByLabel("What to grant").fill("src");
+  await button(page, "Review").click();
+  await sees(page.getByRole("dialog"), /every tool in tools.t.wasm:.*t_greet/);
+  await button(page.getByRole("dialog"), "Allow").click();
+  await go(page, "tools/t_greet/about");
+  await sees(panel(page, "Facts"), "read src");
+  await sees(panel(page, "Facts"), "A file put into tools/");
+  await site.succeed(["add", path.join(site.workspace, "t.wasm"), "--name", "u", "--yes"]);
+  await go(page, "tools/u_greet/about");
+  await sees(panel(page, "Facts"), "Pinned in toolcell.toml");
 });
 
 test("the form follows nested objects, arrays, enums and defaults", async () => {

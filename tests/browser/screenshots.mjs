@@ -69,6 +69,7 @@ test("screenshots", async () => {
   site.add("sales_report", report({ read: ["data"] }));
   for (const name of ["list_files", "read_file", "repo_search", "sales_report"]) await site.grant(name, "--read", ".");
   for (const name of ["edit_file", "replace_in_files"]) await site.grant(name, "--write", ".");
+  await site.grant("deploy_run", "--run", "deploy=./deploy.sh {target:staging|prod}");
   await site.value("repo_search", { pattern: "fetchPrice" });
   await site.error("read_file", { path: ".env" });
   await site.error("fetch_url", { url: "https://example.com/docs" });

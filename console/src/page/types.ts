@@ -47,6 +47,9 @@ export interface Schema {
 }
 
 export interface Tool extends Summary {
+  file: string;
+  /** All the tools of its file, which share their grants. */
+  siblings: string[];
   size: number;
   origin: string;
   needs: Grant[];

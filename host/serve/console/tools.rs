@@ -10,8 +10,9 @@ use serde_json::{Value, json};
 use super::App;
 use super::grants::phrases;
 use super::reply::{Refused, Reply};
-use crate::base::text::clip;
+use crate::base::text::{clip, one_line};
 use crate::call::Dropped;
+use crate::catalog::file_of;
 use crate::serve::cards;
 use crate::{Limit, ListedTool, Project, Tool};
 
@@ -51,6 +52,8 @@ pub async fn one(State(app): App, Path(name): Path<String>) -> Reply {
     let limits = Limit::all().map(|limit| (limit.to_string(), permit.limits.get(limit)));
     for (key, value) in [
         ("description", json!(tool.definition.description)),
+        ("file", json!(file_of(&tool.stem))),
+        ("siblings", json!(app.project.catalog().siblings(&name))),
         ("size", json!(tool.size)),
         ("origin", json!(origin(&app.project, tool))),
         ("needs", phrases(&tool.needs.items())),
@@ -73,24 +76,29 @@ pub async fn one(State(app): App, Path(name): Path<String>) -> Reply {
     Ok(Json(fields))
 }
 
-/// Only what this machine knows, and nothing that the tool claims.
+/// Never what the tool claims. A pin may have come with a clone, so it is quoted rather than vouched for.
 fn origin(project: &Project, tool: &Tool) -> String {
-    // A tool's family is its own name unless these very bytes were built here.
+    // A tool's family is its file's stem unless these very bytes were built here.
     let entry = project.policy().family(&tool.subject());
-    if entry == tool.subject().name {
-        return "A file put into tools/".into();
+    if entry != tool.stem {
+        let entry = std::path::Path::new(&entry);
+        return format!("Built here from {}", entry.strip_prefix(&project.places().project).unwrap_or(entry).display());
     }
-    let entry = std::path::Path::new(&entry);
-    format!("Built here from {}", entry.strip_prefix(&project.places().project).unwrap_or(entry).display())
+    match project.policy().current().pins().find(|(stem, _)| **stem == tool.stem).map(|(_, pin)| &pin.origin) {
+        Some(Some(origin)) => format!("Pinned in toolcell.toml as coming from {}", one_line(origin, 400)),
+        Some(None) => "Pinned in toolcell.toml".into(),
+        None => "A file put into tools/".into(),
+    }
 }
 
 /// `If-Match` holds the digest of the file that the person agreed to replace.
 pub async fn add(State(app): App, Path(name): Path<String>, headers: HeaderMap, wasm: Bytes) -> Reply {
     let replacing = headers.get(IF_MATCH).map(|digest| digest.to_str().unwrap_or_default().parse()).transpose();
     let replacing = replacing.map_err(|rule: &str| Refused::new(StatusCode::BAD_REQUEST, rule))?;
-    Ok(Json(match app.project.add_dropped(&name, wasm, replacing).await? {
-        Dropped::Added => json!({ "status": "added" }),
-        Dropped::Unchanged => json!({ "status": "unchanged" }),
+    let (dropped, tools) = app.project.add_dropped(&name, wasm, replacing).await?;
+    Ok(Json(match dropped {
+        Dropped::Added => json!({ "status": "added", "tools": tools }),
+        Dropped::Unchanged => json!({ "status": "unchanged", "tools": tools }),
         Dropped::Taken(digest) => json!({ "status": "taken", "digest": digest }),
     }))
 }

@@ -31,15 +31,20 @@ async function approve(name: string, { seal }: Review, typed?: Typed): Promise<v
   }
 }
 
-async function revoke(name: string): Promise<void> {
-  const body = <p>It loses all that it was granted, at once and in running servers too.</p>;
+async function revoke({ name, file, siblings }: Tool): Promise<void> {
+  const body = (
+    <p>
+      {siblings.length > 1 ? `Every tool in ${file}` : "It"} loses all that it was granted, at once and in running
+      servers too.
+    </p>
+  );
   if (!(await ask({ title: `Revoke ${name}?`, body, yes: "Revoke" }))) return;
   await post(toolPath(name, "revoke"));
   toast(`\`${name}\` now has no grants`);
   revisions.tools.value++;
 }
 
-function Offer({ review, hasCard }: { review: Review; hasCard: boolean }): JSX.Element {
+function Offer({ review, tool }: { review: Review; tool: Tool }): JSX.Element {
   return (
     <>
       {review.differences.length > 0 && (
@@ -53,8 +58,15 @@ function Offer({ review, hasCard }: { review: Review; hasCard: boolean }): JSX.E
         </div>
       )}
       <GrantList grants={review.offered} otherwise="No further access." />
-      {review.offered.length > 0 && review.warnings.map((text) => <Notice key={text} tone="warn" text={text} />)}
-      {hasCard && (
+      {review.warnings.map((text) => (
+        <Notice key={text} tone="warn" text={text} />
+      ))}
+      {tool.siblings.length > 1 && (
+        <p class="muted">
+          This goes for every tool in <code>{tool.file}</code>: {tool.siblings.join(", ")}.
+        </p>
+      )}
+      {tool.ownCard !== null && !tool.approved && (
         <p class="muted">
           It has a card of its own. Once you approve the tool, agent clients show that card and run its code.
         </p>
@@ -72,7 +84,7 @@ function OwnWords({ tool }: { tool: Tool }): JSX.Element {
     setError("");
     const typed = { [kind]: [text.trim()] };
     const review = await post<Review>(toolPath(tool.name, "review"), { typed });
-    const body = <Offer review={review} hasCard={tool.ownCard !== null && !tool.approved} />;
+    const body = <Offer review={review} tool={tool} />;
     if (!(await ask({ title: `Allow ${tool.name} (${review.digest.slice(0, 12)}) to`, body, yes: "Allow" }))) return;
     await approve(tool.name, review, typed);
     setText("");
@@ -130,7 +142,7 @@ function Asked({ tool, latest }: { tool: Tool; latest: Review }): JSX.Element {
       }
     >
       <div class="body stack">
-        <Offer review={review} hasCard={tool.ownCard !== null && !tool.approved} />
+        <Offer review={review} tool={tool} />
         {review.seal !== latest.seal && (
           <Notice tone="warn" text="This offer has changed since it was shown">
             <button type="button" class="link" onClick={() => setReview(latest)}>
@@ -174,7 +186,7 @@ export function Grants({ tool }: { tool: Tool }): JSX.Element {
           title="It may"
           extra={
             mayRevoke && (
-              <button type="button" class="link bad" onClick={() => revoke(tool.name).catch(report)}>
+              <button type="button" class="link bad" onClick={() => revoke(tool).catch(report)}>
                 Revoke
               </button>
             )

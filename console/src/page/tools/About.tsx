@@ -13,7 +13,7 @@ export function About({ tool }: { tool: Tool }): JSX.Element {
   ];
   const facts: Record<string, ComponentChildren> = {
     Title: visible(tool.title ?? ""),
-    File: `tools/${tool.name}.wasm, ${size(tool.size)}`,
+    File: `${tool.file}, ${size(tool.size)}`,
     Origin: visible(tool.origin) + (tool.own ? ". It is your own, and keeps its grants when rebuilt." : ""),
     "SHA-256": <span class="mono">{tool.digest}</span>,
     Needs: <GrantList grants={tool.needs} otherwise="Nothing" />,

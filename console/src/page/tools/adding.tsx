@@ -13,9 +13,11 @@ import { link } from "../route.ts";
 const NAME = "[A-Za-z0-9][A-Za-z0-9_\\-]{0,63}";
 const MAX_BYTES = 128 << 20;
 
+type Answer = { status: "added" | "unchanged"; tools: string[] } | { status: "taken"; digest: string };
+
 const checking = signal(0);
 
-async function upload(name: string, file: File, replacing?: string): Promise<{ status: string; digest?: string }> {
+async function upload(name: string, file: File, replacing?: string): Promise<Answer> {
   checking.value++;
   try {
     const headers: HeadersInit = replacing ? { "if-match": replacing } : {};
@@ -46,7 +48,7 @@ async function add(file: File): Promise<void> {
   while (answer.status === "taken") {
     const body = (
       <p>
-        <code>tools/{name}.wasm</code> is another file (<code>{answer.digest?.slice(0, 12)}</code>). Replacing it cannot
+        <code>tools/{name}.wasm</code> is another file (<code>{answer.digest.slice(0, 12)}</code>). Replacing it cannot
         be undone, and what you allowed it lapses until you review the new one.
       </p>
     );
@@ -55,7 +57,7 @@ async function add(file: File): Promise<void> {
   }
   toast(answer.status === "added" ? `Added \`${name}\`` : `\`${name}\` is here already, byte for byte`);
   revisions.tools.value++;
-  location.hash = link("tools", name);
+  location.hash = link("tools", ...answer.tools.slice(0, 1));
 }
 
 async function addAll(files: File[]): Promise<void> {
