@@ -112,7 +112,7 @@ export function Result({ run, onAnswer }: { run: Run; onAnswer: (yes: boolean) =
           </div>
         </Panel>
       )}
-      <div class="views">
+      <div class="views" hidden={question !== undefined}>
         <Panel title="Card" extra={choice}>
           <CardFrame
             key={which}
