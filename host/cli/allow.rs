@@ -119,7 +119,7 @@ impl Args {
             if !refusals.is_empty() {
                 say(format!("\nLately it was refused to:\n  - {}", join(refusals, "\n  - ")));
             }
-            if review.offered.is_empty() && !self.dev {
+            if review.offered.is_empty() && !review.releases_card && !self.dev {
                 say(
                     "\nIt asks for nothing more. To grant more, use flags such as --read PATH; `toolcell allow --help` lists them.",
                 );

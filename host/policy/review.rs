@@ -24,6 +24,8 @@ pub struct Review {
     pub warnings: Vec<String>,
     /// Marks the tool as the person's own, built from this folder.
     pub own_source: Option<PathBuf>,
+    /// The tool has a card of its own, which clients get only once its bytes are approved.
+    pub releases_card: bool,
     /// The offer was typed by the person, rather than asked for by a tool or a file.
     pub(super) typed: bool,
     pub(super) blank: Approval,
@@ -61,6 +63,7 @@ impl Review {
             warnings,
             offered,
             own_source: None,
+            releases_card: subject.definition.manifest.card.is_some() && !snapshot.is_approved(subject),
             typed: is_typed,
             blank: Approval::empty(subject),
         })
@@ -133,7 +136,9 @@ impl fmt::Display for Review {
         section(f, "It may already:", &self.current)?;
         let own =
             self.own_source.iter().map(|dir| format!("keep its grants when it is rebuilt from {}", dir.display()));
-        let offered: Vec<String> = self.offered.iter().map(Grant::to_string).chain(own).collect();
+        let card =
+            self.releases_card.then(|| "show its results on a card of its own, in clients that have cards".into());
+        let offered: Vec<String> = self.offered.iter().map(Grant::to_string).chain(own).chain(card).collect();
         section(f, if self.typed { "It will be allowed to:" } else { "It asks to:" }, &offered)?;
         section(f, "Note:", &self.warnings)
     }

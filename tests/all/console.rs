@@ -120,7 +120,7 @@ fn a_dropped_file_is_checked_first_and_replaces_only_what_the_person_named() {
     for (name, wasm, saying) in [
         ("one", &b"<html>"[..], "a web page"),
         ("two", &greet[..greet.len() / 2], ""),
-        ("ONE", &greet, "collides"),
+        ("ONE", &greet, "take the name"),
         ("..%2Fout", &greet, "a tool's name"),
     ] {
         let refused = console.put(name, wasm, &present);
@@ -142,7 +142,7 @@ fn a_dropped_file_neither_breaks_a_pin_nor_hides_a_tool_of_another_file() {
     project.write("toolcell.toml", format!("[pins.pinned]\nsha256 = \"{}\"\n", Digest::of(&greet)));
     project.add("other_count", &greet);
     for (name, wasm, saying) in
-        [("pinned", &typed, "pins"), ("typed_greet", &greet, "collides"), ("other", &typed, "collides")]
+        [("pinned", &typed, "pins"), ("typed_greet", &greet, "take the name"), ("other", &typed, "collides")]
     {
         let refused = console.put(name, wasm, "");
         assert!(refused.status == 400 && refused.body.to_string().contains(saying), "{refused:?}");
@@ -270,6 +270,15 @@ fn saying_no_to_a_tool_does_not_approve_its_card() {
     for (typed, is_approved) in [("n\n", false), ("y\n", true)] {
         let project = with_manifest(json!({ "card": "<p>", "needs": { "read": ["."] } }));
         project.run_on_terminal(&["call", "probe"], typed).ok();
+        assert_eq!(card_uri(&mut with_apps(&project, Era::Modern)) != BUILT_IN, is_approved);
+    }
+}
+
+#[test]
+fn allow_offers_the_card_of_a_tool_that_needs_nothing() {
+    for (typed, is_approved) in [("n\n", false), ("y\n", true)] {
+        let project = with_manifest(json!({ "card": "<p>" }));
+        assert!(project.run_on_terminal(&["allow", "probe"], typed).stdout.contains("a card of its own"));
         assert_eq!(card_uri(&mut with_apps(&project, Era::Modern)) != BUILT_IN, is_approved);
     }
 }
