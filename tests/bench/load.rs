@@ -96,7 +96,7 @@ impl Drop for Target {
 pub fn load(setup: &Setup) {
     let (arena, input) = (Arena::new(setup, &component("greet")), json!({ "name": "world" }));
     let ours = Target::start(|address| Some(arena.toolcell(&["serve", "--http", address])), &params(&input)).unwrap();
-    // That is its faster way to answer; its default is an event stream.
+    // Its default is an event stream; toolcell answers these calls as plain JSON.
     let theirs = Target::start(
         |address| arena.wassette(&["serve", "--streamable-http", "--json-response=true", "--bind-address", address]),
         &wassette_params(&input),
