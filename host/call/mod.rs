@@ -7,7 +7,6 @@
 mod admit;
 mod attempt;
 mod conversation;
-mod dropped;
 mod hooks;
 mod listing;
 mod looking_back;
@@ -20,7 +19,6 @@ mod request;
 mod run;
 mod terms;
 
-pub(crate) use dropped::Dropped;
 pub use hooks::{CallInfo, Decision, Hook};
 pub use listing::{ListedTool, Listing};
 pub use outcome::Outcome;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::{fs, io};
 
+use super::Dropped;
 use crate::Project;
 use crate::base::digest::Digest;
 use crate::base::error::{During, Error, Result};
@@ -62,19 +63,22 @@ impl<'a> Folder<'a> {
         }
     }
 
+    /// The digest of the file that is there. With none, no other may have its name in another case.
+    fn present(&self, name: &str) -> Result<Option<io::Result<Digest>>> {
+        let path = self.path(name);
+        if path.symlink_metadata().is_ok() {
+            let read = open_regular(&path).and_then(|(file, _)| Digest::copy(file, io::sink()));
+            return Ok(Some(read.map(|(digest, _)| digest)));
+        }
+        match self.entry_like(&format!("{name}.wasm"))? {
+            Some(other) => Err(Error::invalid(format!("{name} collides with {TOOLS_DIR}/{other}; rename one of them"))),
+            None => Ok(None),
+        }
+    }
+
     /// Returns the digest of the file that is there.
     pub fn require_replaceable(&self, name: &str, pin: &Pin, replace: Replace) -> Result<Option<Digest>> {
-        let path = self.path(name);
-        if path.symlink_metadata().is_err() {
-            return match self.entry_like(&format!("{name}.wasm"))? {
-                Some(other) => {
-                    Err(Error::invalid(format!("{name} collides with {TOOLS_DIR}/{other}; rename one of them")))
-                }
-                None => Ok(None),
-            };
-        }
-        let digest =
-            open_regular(&path).and_then(|(file, _)| Digest::copy(file, io::sink())).ok().map(|(digest, _)| digest);
+        let Some(digest) = self.present(name)?.map(Result::ok) else { return Ok(None) };
         let installed = self.policy.installed(name)?;
         if replace == Replace::Anything
             || digest.is_some_and(|digest| digest == pin.sha256 || Some(digest) == installed)
@@ -109,6 +113,19 @@ impl<'a> Folder<'a> {
             let _ = fs::remove_dir(&self.dir);
         }
         placed.and_then(|()| pins.note_installed(name, Some(pin.sha256)))
+    }
+
+    /// Overwrites only a file whose digest is `replacing`.
+    pub fn put_unpinned(&self, name: &str, wasm: &[u8], digest: Digest, replacing: Option<Digest>) -> Result<Dropped> {
+        let _one_writer = self.policy.lock_pins()?;
+        fs::create_dir_all(&self.dir).during("create", &self.dir)?;
+        let path = self.path(name);
+        let draft = Draft::new(&path, wasm, 0o666)?;
+        match self.present(name)?.transpose().during("read", file_of(name))? {
+            Some(present) if present == digest => Ok(Dropped::Unchanged),
+            Some(present) if Some(present) != replacing => Ok(Dropped::Taken(present)),
+            _ => draft.persist().map(|()| Dropped::Added),
+        }
     }
 
     pub fn remove(&self, name: &str) -> Result<()> {

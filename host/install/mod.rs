@@ -3,6 +3,7 @@
 //! Only a person installs, so never offer these to a model. None of them grants anything.
 
 mod artifact;
+mod dropped;
 mod folder;
 mod login;
 mod offer;
@@ -12,6 +13,7 @@ mod web;
 
 use std::sync::Arc;
 
+pub(crate) use dropped::{Dropped, add_dropped};
 pub use offer::Offer;
 pub use origin::Origin;
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::io::Write;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -33,11 +34,16 @@ pub struct Offer {
     old_tools: Option<Vec<Arc<Tool>>>,
 }
 
-/// Compiles and describes a download outside the project, which also makes its first call quick.
-pub(super) async fn check(project: &Project, name: &str, wasm: &[u8]) -> Result<Arc<ToolFile>> {
-    let cache = &project.places().cache;
+/// A file for the compiler to read, which goes when it is dropped.
+pub(super) fn copy_aside(cache: &Path, wasm: &[u8]) -> Result<tempfile::NamedTempFile> {
     let mut copy = tempfile::Builder::new().prefix("download-").tempfile_in(cache).during("write in", cache)?;
     copy.write_all(wasm).during("write in", cache)?;
+    Ok(copy)
+}
+
+/// Compiles and describes a download outside the project, which also makes its first call quick.
+pub(super) async fn check(project: &Project, name: &str, wasm: &[u8]) -> Result<Arc<ToolFile>> {
+    let copy = copy_aside(&project.places().cache, wasm)?;
     let checked = project.catalog().check(name, copy.path()).await;
     checked.map_err(|cause| Error::invalid(format!("{name} was fetched, but is not installed: {cause}")))
 }

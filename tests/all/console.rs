@@ -136,6 +136,17 @@ fn a_dropped_file_is_checked_first_and_replaces_only_what_the_person_named() {
 }
 
 #[test]
+fn a_dropped_file_is_not_written_through_a_linked_tools_folder() {
+    let project = Fixture::new(&[]);
+    let _ = std::fs::remove_dir(project.dir.join("tools"));
+    project.write("elsewhere/kept", "");
+    project.link("tools", "elsewhere");
+    let refused = Console::of(&project).put("one", &component("greet"), "");
+    assert!(refused.status == 400 && refused.body.to_string().contains("is a link"), "{refused:?}");
+    assert!(!project.dir.join("elsewhere/one.wasm").exists());
+}
+
+#[test]
 fn a_dropped_file_neither_breaks_a_pin_nor_hides_a_tool_of_another_file() {
     let project = Fixture::new(&["typed"]);
     let (console, greet, typed) = (Console::of(&project), component("greet"), component("typed"));

@@ -11,8 +11,8 @@ use super::App;
 use super::grants::phrases;
 use super::reply::{Refused, Reply};
 use crate::base::text::{clip, one_line};
-use crate::call::Dropped;
 use crate::catalog::file_of;
+use crate::install::{Dropped, add_dropped};
 use crate::serve::cards;
 use crate::{Limit, ListedTool, Project, Tool};
 
@@ -95,7 +95,7 @@ fn origin(project: &Project, tool: &Tool) -> String {
 pub async fn add(State(app): App, Path(name): Path<String>, headers: HeaderMap, wasm: Bytes) -> Reply {
     let replacing = headers.get(IF_MATCH).map(|digest| digest.to_str().unwrap_or_default().parse()).transpose();
     let replacing = replacing.map_err(|rule: &str| Refused::new(StatusCode::BAD_REQUEST, rule))?;
-    let (dropped, tools) = app.project.add_dropped(&name, wasm, replacing).await?;
+    let (dropped, tools) = add_dropped(&app.project, &name, wasm, replacing).await?;
     Ok(Json(match dropped {
         Dropped::Added => json!({ "status": "added", "tools": tools }),
         Dropped::Unchanged => json!({ "status": "unchanged", "tools": tools }),
