@@ -8,6 +8,7 @@ pub mod build;
 mod call;
 mod catalog;
 mod command;
+pub mod doctor;
 mod history;
 pub mod install;
 mod network;
@@ -33,7 +34,7 @@ pub use catalog::{Problem, Tool, Watcher, serve_as_compiler};
 pub use history::{Entry, Filter};
 pub use policy::{
     CommandRule, Confirm, Grant, Grants, NetRule, PathPattern, Permit, Placement, Review, Secret, SecretSource,
-    Secrets, VarName,
+    Secrets, VarName, settings_schema,
 };
 pub use sandbox::Logs;
 pub use schema::Portable;
@@ -41,5 +42,5 @@ pub use workspace::{Author, ChangeKind, ChangeSet, Commit, FileChange};
 
 /// For showing a tool's text to people.
 pub mod text {
-    pub use crate::base::text::{join, one_line, printable};
+    pub use crate::base::text::{join, one_line, printable, say};
 }

@@ -10,6 +10,8 @@ use super::text::{clip, one_line};
 
 /// More would only bury the result.
 const MAX_REFUSALS: usize = 20;
+/// A walk under a glob cuts down every listing, and that must not crowd out the real refusals.
+const MAX_CUT_DOWN_NOTES: usize = 3;
 const MAX_TARGET_BYTES: usize = 300;
 
 /// What a tool tried to do.
@@ -110,7 +112,9 @@ impl Ledger {
         let mut entries = self.0.lock();
         if action == Action::Write && entries.verdict.is_none() {
             entries.verdict = Some(ErrorKind::Denied.because("the tool was refused a write, so no file was changed"));
-        } else if entries.refusals.contains(&refusal) {
+        } else if entries.refusals.contains(&refusal)
+            || (!refusal.was_an_error() && entries.refusals.len() >= MAX_CUT_DOWN_NOTES)
+        {
             return;
         } else if entries.refusals.len() >= MAX_REFUSALS {
             entries.more_refusals += 1;

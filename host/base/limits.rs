@@ -1,6 +1,7 @@
 //! The limits on one tool's calls.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -78,6 +79,10 @@ impl Limit {
         self.spec().default
     }
 
+    pub(crate) fn range(self) -> RangeInclusive<u64> {
+        self.spec().min..=self.spec().max
+    }
+
     pub(crate) fn clamp(self, value: u64) -> u64 {
         value.clamp(self.spec().min, self.spec().max)
     }
@@ -85,7 +90,7 @@ impl Limit {
     /// The error gives the range.
     pub fn check(self, value: u64) -> Result<u64, String> {
         let Spec { key, min, max, .. } = self.spec();
-        if Self::clamp(self, value) == value { Ok(value) } else { Err(format!("{key} must be from {min} to {max}")) }
+        if self.range().contains(&value) { Ok(value) } else { Err(format!("{key} must be from {min} to {max}")) }
     }
 }
 

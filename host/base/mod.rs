@@ -4,6 +4,8 @@ pub mod content;
 pub mod digest;
 pub mod error;
 pub mod files;
+#[cfg(test)]
+pub mod fuzzing;
 pub mod home;
 pub mod ledger;
 pub mod limits;

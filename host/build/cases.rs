@@ -74,7 +74,7 @@ pub async fn test(project: &Project, source: &Source, built: &Built) -> Result<O
         .during("link", file_of(tool))?;
         digests.push((tool.as_str(), scratch.inspect(tool).await.map_err(Error::invalid)?.tool.digest));
     }
-    scratch.policy().record_build(&source.entry, &source.folder, &digests)?;
+    scratch.policy().record_build(&source.identity, &source.folder, &digests)?;
 
     let mut results = Vec::new();
     for case in cases {

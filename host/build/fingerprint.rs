@@ -37,7 +37,7 @@ pub struct Made {
 
 impl Work {
     pub fn open(places: &Places, source: &Source) -> Result<Self> {
-        let dir = places.cache.join("builds").join(path_key(&places.project)).join(path_key(&source.entry));
+        let dir = places.cache.join("builds").join(path_key(&places.project)).join(path_key(&source.identity));
         create_private_dir(&dir)?;
         Ok(Self { _lock: lock(&dir.join("lock"))?, dir, tools: places.tools() })
     }

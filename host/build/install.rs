@@ -1,15 +1,16 @@
 //! Puts built components into `tools/`, over nothing but their own earlier builds.
 
 use std::fs;
+use std::io::Read;
 use std::path::Path;
 
 use super::Source;
 use crate::Project;
 use crate::base::digest::Digest;
 use crate::base::error::{During, Error, Result};
-use crate::base::files::{if_present, write_atomically};
+use crate::base::files::{if_present, open_regular, write_atomically};
 use crate::base::home::Places;
-use crate::catalog::{check_name, file_of};
+use crate::catalog::{check_name, file_of, require_no_twin};
 use crate::policy::Policy;
 
 const SECTION_NAME: &[u8] = b"toolcell-source";
@@ -33,8 +34,13 @@ pub fn require_own(places: &Places, source: &Source, tool: &str) -> Result<Optio
             file_of(tool)
         )));
     }
+    require_no_twin(places, tool)?;
     let path = places.project.join(file_of(tool));
-    match if_present(fs::read(&path)).during("read", &path)? {
+    let read = |(mut file, _): (fs::File, _)| {
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).map(|_| bytes)
+    };
+    match if_present(open_regular(&path).and_then(read)).during("read", &path)? {
         Some(present) if !present.ends_with(&mark(places, source)) => Err(Error::invalid(format!(
             "{} was not built from {}, so it is left as it is; remove or rename one of them",
             file_of(tool),
@@ -59,7 +65,7 @@ pub async fn install(project: &Project, source: &Source, tools: &[String], out: 
 
     fs::create_dir_all(places.tools()).during("create", places.tools())?;
     let digests: Vec<_> = checked.iter().map(|(tool, digest, _)| (tool.as_str(), *digest)).collect();
-    for gone in project.policy().record_build(&source.entry, &source.folder, &digests)? {
+    for gone in project.policy().record_build(&source.identity, &source.folder, &digests)? {
         if let Ok(Some(_)) = require_own(places, source, &gone) {
             fs::remove_file(places.project.join(file_of(&gone))).during("remove", file_of(&gone))?;
         }

@@ -11,7 +11,7 @@ use crate::Project;
 use crate::base::error::{During, Error, Result};
 use crate::base::home::TOOLS_DIR;
 use crate::base::text::join;
-use crate::catalog::{check_name, file_of};
+use crate::catalog::{check_name, file_of, require_no_twin};
 
 /// What a new tool starts from.
 pub enum Start<'a> {
@@ -56,6 +56,8 @@ pub fn create(project: &Project, name: &str, start: Start<'_>) -> Result<Vec<Pat
     {
         return Err(Error::invalid(format!("{taken} exists already; choose another name")));
     }
+
+    require_no_twin(project.places(), name)?;
 
     // What lets an editor find the types, where the starting point has no file of that name.
     let for_editors: Vec<_> = match language {

@@ -19,7 +19,7 @@ pub enum Language {
 }
 
 impl Language {
-    pub(super) const ALL: [Self; 3] = [Self::Rust, Self::TypeScript, Self::Python];
+    pub(crate) const ALL: [Self; 3] = [Self::Rust, Self::TypeScript, Self::Python];
 
     /// The name of its folder in `sdk/` and among the examples.
     pub(super) fn folder(self) -> &'static str {
@@ -41,6 +41,8 @@ pub struct Source {
     pub language: Language,
     /// The file that has the tool's code, or its `Cargo.toml`.
     pub(super) entry: PathBuf,
+    /// The file that makes it this source and no other. Two declarations may share an entry.
+    pub(super) identity: PathBuf,
     pub(super) declaration: Option<Declaration>,
 }
 
@@ -86,6 +88,7 @@ impl Source {
         let mut source = Self {
             name: name.unwrap_or_default().to_string_lossy().into(),
             entry: folder.join(&*file),
+            identity: folder.join(&*file),
             folder,
             language: Language::TypeScript,
             declaration: None,

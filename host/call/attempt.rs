@@ -5,18 +5,18 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::admit::{checked, too_costly};
+use super::returned::parse;
 use super::run::Run;
 use super::terms::Terms;
 use crate::base::content::Content;
 use crate::base::error::{CallError, ErrorKind};
 use crate::base::ledger::{Ledger, Refusal};
-use crate::base::limits::Limit;
 use crate::base::threads::off_thread;
 use crate::command::Commands;
 use crate::network::Outbound;
 use crate::sandbox::{Capabilities, Finished, Stop, Turn};
 use crate::schema::Rejection;
-use crate::workspace::{ChangeSet, Rules, Stage};
+use crate::workspace::{ChangeSet, Stage};
 
 /// A successful run, not yet committed.
 pub(super) struct Produced {
@@ -57,8 +57,9 @@ impl Run {
             _ => error,
         })?;
 
-        let value = parse_result(terms, &text, "result")?;
-        let (mut value, verdict) = checked(&terms.ready, |ready| ready.output.as_ref(), value, text.len()).await;
+        let size = text.len();
+        let value = parse(text, terms.permit.limits, "result").await?;
+        let (mut value, verdict) = checked(&terms.ready, |ready| ready.output.as_ref(), value, size).await;
         verdict.map_err(|rejection| match rejection {
             Rejection::Invalid(faults) => ErrorKind::InvalidOutput
                 .because(format!("the tool's result does not fit its own output schema: {faults}")),
@@ -99,7 +100,10 @@ impl Run {
             config: Some(terms.config.clone()),
             memory: self.call.memory.clone().or_else(|| self.seat.as_ref()?.memory.clone()),
             progress,
-            stage: Some(Stage::new(self.rules(terms).await, ledger.clone())),
+            stage: Some(Stage::new(
+                parts.workspace.rules_without_blocking(permit, &terms.snapshot).await,
+                ledger.clone(),
+            )),
             outbound: Some(Arc::new(Outbound::new(
                 network.clone(),
                 permit.clone(),
@@ -119,21 +123,6 @@ impl Run {
             ledger: ledger.clone(),
         })
     }
-
-    async fn rules(&self, terms: &Arc<Terms>) -> Rules {
-        let (workspace, terms) = (self.project.0.workspace.clone(), terms.clone());
-        let is_slow = terms.permit.grants.has_files() && workspace.rules_are_slow();
-        let rules = move || workspace.rules(&terms.permit, &terms.snapshot);
-        if is_slow { off_thread(rules).await } else { rules() }
-    }
-}
-
-fn parse_result(terms: &Terms, text: &str, what: &str) -> Result<Value, CallError> {
-    if text.len() > terms.permit.limits.amount(Limit::ResultKib) {
-        return Err(terms.permit.limits.exceeded(Limit::ResultKib, format!("the tool's {what} is too large")));
-    }
-    serde_json::from_str(text)
-        .map_err(|error| ErrorKind::InvalidOutput.because(format!("the tool's {what} is not JSON ({error})")))
 }
 
 async fn render(
@@ -146,7 +135,7 @@ async fn render(
     let capabilities =
         Capabilities { limits: terms.permit.limits, config: Some(terms.config.clone()), ..Capabilities::default() };
     let text = terms.ready.program.render(input, value.to_string(), capabilities, stop.clone(), turn.clone()).await?;
-    let mut blocks = parse_result(terms, &text, "rendered result")?;
+    let mut blocks = parse(text, terms.permit.limits, "rendered result").await?;
     terms.scrubber.json(&mut blocks);
     let malformed = |cause: &dyn std::fmt::Display| {
         ErrorKind::InvalidOutput.because(format!(

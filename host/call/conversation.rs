@@ -15,6 +15,7 @@ use crate::catalog::Tool;
 /// Editors keep one connection across many chats, so a pause this long starts a new conversation.
 const IDLE_EXPIRY: Duration = Duration::from_secs(30 * 60);
 const MAX_CONVERSATIONS: usize = 10_000;
+const SWEEP_EVERY: usize = 64;
 const MAX_INPUTS_REMEMBERED: usize = 10_000;
 
 #[derive(Default)]
@@ -56,6 +57,9 @@ impl Conversations {
         {
             *last_used = now;
             return conversation.clone();
+        }
+        if all.len().is_multiple_of(SWEEP_EVERY) {
+            all.retain(|_, (last_used, _)| now - *last_used < IDLE_EXPIRY);
         }
         if all.len() >= MAX_CONVERSATIONS {
             let mut times: Vec<Instant> = all.values().map(|(last_used, _)| *last_used).collect();

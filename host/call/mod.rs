@@ -16,6 +16,7 @@ mod project;
 mod question;
 mod report;
 mod request;
+mod returned;
 mod run;
 mod terms;
 

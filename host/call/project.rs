@@ -17,7 +17,7 @@ use crate::catalog::Catalog;
 use crate::history::History;
 use crate::network::Network;
 use crate::policy::Policy;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Idler, Sandbox};
 use crate::workspace::Workspace;
 
 /// How to open a project.
@@ -70,7 +70,7 @@ impl Options {
         // If this fails, each use of the workspace tries again and says why. Revoking must still work.
         let _ = workspace.journal.recover();
         let policy = Arc::new(Policy::new(&places));
-        Ok(Project(Arc::new(Parts {
+        let parts = Arc::new(Parts {
             sandbox: Sandbox::shared()?,
             catalog: Arc::new(Catalog::new(&places, policy.clone(), self.compiler.clone())?),
             history: History::new(&places, workspace.clone()),
@@ -82,7 +82,9 @@ impl Options {
             places,
             policy,
             workspace,
-        })))
+        });
+        parts.sandbox.tell_when_idle(Arc::<Parts>::downgrade(&parts));
+        Ok(Project(parts))
     }
 }
 
@@ -106,6 +108,13 @@ pub(super) struct Parts {
     /// Read-locked by each commit, from its start to its record.
     pub committing: RwLock<()>,
     pub options: Options,
+}
+
+impl Idler for Parts {
+    fn drop_programs(&self) {
+        self.terms.lock().clear();
+        self.catalog.contents().0.iter().for_each(|tool| tool.unload());
+    }
 }
 
 impl Project {

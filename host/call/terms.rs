@@ -60,7 +60,10 @@ impl Project {
             permit: Arc::new(permit),
             snapshot,
         });
-        self.0.terms.lock().insert(tool.name.clone(), terms.clone());
+        let mut all = self.0.terms.lock();
+        // Or a server would keep the code of every tool that it ever had.
+        all.retain(|_, old| self.0.catalog.has_file(&old.tool.stem));
+        all.insert(tool.name.clone(), terms.clone());
         Ok(terms)
     }
 

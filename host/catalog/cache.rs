@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::describe::Contents;
@@ -16,6 +17,8 @@ const REVISION: u32 = 2;
 const MAX_BYTES: u64 = 4 << 30;
 /// What a file costs beside its content, so that many small ones are bounded too.
 const BYTES_PER_FILE: u64 = 64 << 10;
+/// How long a file that met a limit is left alone, each time that it does.
+const SECONDS_AFTER_SETBACKS: [u64; 4] = [30, 300, 3600, 24 * 3600];
 const NOTE_USE_AFTER: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -36,6 +39,13 @@ pub enum Verdict {
 #[derive(Default, Serialize, Deserialize)]
 struct Stored {
     verdict: Option<Verdict>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Setbacks {
+    count: usize,
+    message: String,
+    retry_at: Timestamp,
 }
 
 /// A file of native code, and how it looked when we wrote it.
@@ -84,6 +94,24 @@ impl Cache {
             Verdict::Usable { code, .. } if !self.compiled(digest, *code).is_intact() => None,
             _ => Some(verdict),
         }
+    }
+
+    fn setbacks(&self, digest: Digest) -> Setbacks {
+        load_json(&self.path(digest, "setbacks")).unwrap_or_default()
+    }
+
+    /// What went wrong, unless it is time for another try. Without this, every listing would wait for one.
+    pub fn recent_setback(&self, digest: Digest) -> Option<String> {
+        Some(self.setbacks(digest)).filter(|known| Timestamp::now() < known.retry_at).map(|known| known.message)
+    }
+
+    /// Hands the message back.
+    pub fn note_setback(&self, digest: Digest, message: String) -> String {
+        let count = self.setbacks(digest).count.min(SECONDS_AFTER_SETBACKS.len() - 1);
+        let retry_at = Timestamp::now() + Duration::from_secs(SECONDS_AFTER_SETBACKS[count]);
+        let setbacks = Setbacks { count: count + 1, message, retry_at };
+        let _ = save_json(&self.path(digest, "setbacks"), &setbacks);
+        setbacks.message
     }
 
     /// Keeps two processes from compiling the same bytes at once.

@@ -1,14 +1,16 @@
 //! Starts the child process that compiles a file. A stranger's file can make a compiler hang,
 //! exhaust memory or abort, and none of that may reach the host.
 
+use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
+use rustix::process::Signal;
 use tokio::process::Command;
 use tokio::sync::Semaphore;
 
-use super::worker::{ARGUMENT, Job, own_executable};
+use super::worker::{ARGUMENT, Job, NOT_THE_FILES_FAULT, own_executable};
 use crate::base::text::one_line;
 use crate::sandbox::Unusable;
 
@@ -33,27 +35,32 @@ impl Compiler {
             Unusable::for_now("this program cannot compile it; call `toolcell::serve_as_compiler()` first in `main`, or set `Options::compiler`")
         })?;
         let _place = self.places.acquire().await;
-        let job =
+        let argument =
             serde_json::to_string(job).map_err(|_| Unusable::for_now("its path is not UTF-8; move the project"))?;
         let mut command = Command::new(program);
-        command.args([ARGUMENT, &job]).env_clear().stdin(Stdio::null()).kill_on_drop(true);
+        command.args([ARGUMENT, &argument]).env_clear().stdin(Stdio::null()).kill_on_drop(true);
         let output = match tokio::time::timeout(TIME_LIMIT, command.output()).await {
             Ok(output) => output.map_err(|error| {
                 Unusable::for_now(format!("the compiler {} cannot be started ({error})", program.display()))
             })?,
             Err(_) => {
-                return Err(Unusable::for_now(format!(
+                return Err(Unusable::over_a_limit(format!(
                     "compiling it took over {} s; try on a quieter machine, or build it smaller",
                     TIME_LIMIT.as_secs()
                 )));
             }
         };
-        match (output.status.success(), String::from_utf8_lossy(&output.stdout)) {
-            (true, _) => Ok(()),
-            (false, said) if !said.is_empty() => Err(Unusable::for_now(one_line(said.trim(), 1000))),
-            (false, _) => Err(Unusable::for_now(format!(
-                "the compiler died on it ({}: {}); it may need more than the {MEMORY_LIMIT_GIB} GiB allowed, so build it smaller",
-                output.status,
+        let said = one_line(String::from_utf8_lossy(&output.stdout).trim(), 1000);
+        match output.status {
+            status if status.success() => Ok(()),
+            status if status.code() == Some(NOT_THE_FILES_FAULT) => Err(Unusable::for_now(said)),
+            _ if !said.is_empty() => Err(Unusable::over_a_limit(said)),
+            status if status.signal() == Some(Signal::XCPU.as_raw()) => Err(Unusable::over_a_limit(format!(
+                "compiling it took over {} s of processor time, far too long for its size; rebuild it with optimisation",
+                job.cpu_seconds()
+            ))),
+            status => Err(Unusable::over_a_limit(format!(
+                "the compiler died on it ({status}: {}); it may need more than the {MEMORY_LIMIT_GIB} GiB allowed, so build it smaller",
                 one_line(String::from_utf8_lossy(&output.stderr).trim(), 200)
             ))),
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cache::Compiled;
 use super::describe::{Contents, Offered};
 use super::names::{check_name, owner};
-use super::tool::{Shared, needs};
+use super::tool::{Held, Shared, needs};
 use super::{Tool, file_of};
 use crate::base::digest::Digest;
 use crate::base::manifest::{Definition, Manifest};
@@ -50,7 +50,7 @@ impl ToolFile {
         if named.is_empty() {
             return Err(Unusable::for_good(notes.pop().unwrap_or_default()));
         }
-        let shared = Arc::new(Shared { compiled, program: Default::default(), whole });
+        let shared = Arc::new(Shared { compiled, program: Held::empty(), whole });
         let tools = named.into_iter().map(|(name, export, definition)| {
             Ok(Arc::new(Tool {
                 name,
@@ -61,7 +61,7 @@ impl ToolFile {
                 definition,
                 export,
                 shared: shared.clone(),
-                ready: Default::default(),
+                ready: Held::empty(),
                 portable_input: Default::default(),
             }))
         });

@@ -15,7 +15,7 @@ use crate::base::home::Places;
 use crate::base::limits::Limit;
 use crate::base::threads::off_thread;
 use crate::policy::Policy;
-use crate::sandbox::{Sandbox, Unusable};
+use crate::sandbox::{Outlook, Sandbox, Unusable};
 
 pub struct Loader {
     sandbox: &'static Sandbox,
@@ -50,23 +50,25 @@ impl Loader {
         drop(reader);
         let verdict = match cached {
             Some(verdict) => verdict,
-            None => {
-                self.compiler
-                    .run(&Job {
-                        path,
-                        digest,
-                        size,
-                        cache: self.cache.clone(),
-                        layout: self.sandbox.layout(),
-                        code_key: self.sandbox.code_key(),
-                    })
-                    .await?;
-                self.cache.find(digest).ok_or_else(|| {
-                    Unusable::for_now("its compiled code left the cache at once; check the cache's disk")
-                })?
-            }
+            None => self.compile(path, digest, size).await?,
         };
         self.assemble(name, digest, size, verdict)
+    }
+
+    async fn compile(&self, path: PathBuf, digest: Digest, size: u64) -> Result<Verdict, Unusable> {
+        if let Some(message) = self.cache.recent_setback(digest) {
+            return Err(Unusable::over_a_limit(message));
+        }
+        let (cache, layout, code_key) = (self.cache.clone(), self.sandbox.layout(), self.sandbox.code_key());
+        match self.compiler.run(&Job { path, digest, size, cache: cache.clone(), layout, code_key }).await {
+            Ok(()) => cache
+                .find(digest)
+                .ok_or_else(|| Unusable::for_now("its compiled code left the cache at once; check the cache's disk")),
+            Err(Unusable { message, outlook: Outlook::Perhaps }) => {
+                off_thread(move || Err(Unusable::over_a_limit(cache.note_setback(digest, message)))).await
+            }
+            Err(unusable) => Err(unusable),
+        }
     }
 
     /// The file as the cache knows it, if it does. It compiles nothing.
@@ -117,7 +119,7 @@ impl Loader {
     }
 
     pub async fn ready(&self, tool: &Arc<Tool>) -> Result<Arc<Ready>, Unusable> {
-        let map_code = || {
+        let map_code = async {
             let (sandbox, shared) = (self.sandbox, tool.shared.clone());
             off_thread(move || {
                 if !shared.compiled.is_intact() {
@@ -125,12 +127,13 @@ impl Loader {
                 }
                 sandbox.load(&shared.compiled.path)
             })
+            .await
         };
-        let prepare = || async {
-            let (program, tool) = (tool.shared.program.get_or_try_init(map_code).await?.clone(), tool.clone());
+        let prepare = async {
+            let (program, tool) = (tool.shared.program.get_or_make(map_code).await?, tool.clone());
             off_thread(move || Ready::new(program, tool.export.as_ref(), &tool.definition).map(Arc::new)).await
         };
-        tool.ready.get_or_try_init(prepare).await.cloned()
+        tool.ready.get_or_make(prepare).await
     }
 }
 

@@ -5,6 +5,8 @@ mod compiler;
 mod describe;
 mod file;
 mod functions;
+#[cfg(test)]
+mod fuzz;
 mod load;
 mod lookup;
 mod names;
@@ -24,7 +26,7 @@ use tokio::sync::watch::{Receiver, Sender, channel};
 use tokio_util::task::AbortOnDropHandle;
 
 pub use file::ToolFile;
-pub use names::check_name;
+pub use names::{check_name, entry_like, require_no_twin};
 pub use tool::{Ready, Tool};
 pub use watch::Watcher;
 pub use worker::serve_as_compiler;
@@ -33,7 +35,7 @@ use crate::base::error::Result;
 use crate::base::files::{Stamp, if_present};
 use crate::base::home::{Places, TOOLS_DIR};
 use crate::policy::Policy;
-use crate::sandbox::Unusable;
+use crate::sandbox::{Outlook, Unusable};
 use load::Loader;
 
 /// How long a failure that may pass is believed, so that a bad file is not compiled on every call.
@@ -62,7 +64,7 @@ struct Slot {
 
 impl Slot {
     fn is_current(&self, stamp: Option<Stamp>) -> bool {
-        let is_due_again = matches!(&*self.result.borrow(), Some((Err(unusable), at)) if unusable.transient && at.elapsed() > RETRY_AFTER);
+        let is_due_again = matches!(&*self.result.borrow(), Some((Err(unusable), at)) if unusable.outlook != Outlook::Never && at.elapsed() > RETRY_AFTER);
         self.stamp == stamp && !is_due_again
     }
 
@@ -171,6 +173,11 @@ impl Catalog {
         }
         tools.sort_by(|a, b| a.name.cmp(&b.name));
         (tools, problems)
+    }
+
+    /// As of the last scan.
+    pub fn has_file(&self, stem: &str) -> bool {
+        self.slots.lock().contains_key(stem)
     }
 
     pub fn is_settled(&self) -> bool {

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 
 use super::Problem;
-use crate::base::home::TOOLS_DIR;
+use crate::base::error::{During, Error};
+use crate::base::files::if_present;
+use crate::base::home::{Places, TOOLS_DIR};
 
 /// The most that every known client and model API takes.
 const MAX_NAME_BYTES: usize = 64;
@@ -27,6 +29,22 @@ pub fn covers(stem: &str, name: &str) -> bool {
 /// alone decide this, so no other file is loaded, and none can claim a name by what it exports.
 pub fn owner<'a>(name: &str, stems: impl IntoIterator<Item = &'a String>) -> Option<&'a String> {
     stems.into_iter().filter(|stem| covers(stem, name)).max_by_key(|stem| stem.len())
+}
+
+/// The entry of the tools folder that has this name in any letter case, or best of all in this one.
+pub fn entry_like(places: &Places, wanted: &str) -> Result<Option<String>, Error> {
+    let entries = if_present(std::fs::read_dir(places.tools())).during("read", places.tools())?;
+    let names = entries.into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok());
+    Ok(names.filter(|name| name.eq_ignore_ascii_case(wanted)).max_by_key(|name| name == wanted))
+}
+
+/// Refuses to start a file that would differ from another only in letter case.
+pub fn require_no_twin(places: &Places, stem: &str) -> Result<(), Error> {
+    let file = format!("{stem}.wasm");
+    match entry_like(places, &file)?.filter(|found| *found != file) {
+        Some(other) => Err(Error::invalid(format!("{stem} collides with {TOOLS_DIR}/{other}; rename one of them"))),
+        None => Ok(()),
+    }
 }
 
 /// The files' stems in order, and a problem for each `.wasm` file that cannot have one.

@@ -23,7 +23,7 @@ pub struct Tool {
     pub needs: Grants,
     pub(super) export: Option<Export>,
     pub(super) shared: Arc<Shared>,
-    pub(super) ready: tokio::sync::OnceCell<Arc<Ready>>,
+    pub(super) ready: Held<Ready>,
     pub(super) portable_input: OnceLock<Portable>,
 }
 
@@ -31,12 +31,39 @@ pub struct Tool {
 pub(super) struct Shared {
     pub compiled: Compiled,
     /// One for them all, so that they share spares too.
-    pub program: tokio::sync::OnceCell<Arc<Program>>,
+    pub program: Held<Program>,
     /// A typed component as a whole, which is what a person approves.
     pub whole: Option<Definition>,
 }
 
+/// Made on first use, and again after it was let go.
+pub(super) struct Held<T>(tokio::sync::Mutex<Option<Arc<T>>>);
+
+impl<T> Held<T> {
+    pub fn empty() -> Self {
+        Self(None.into())
+    }
+
+    pub async fn get_or_make(&self, make: impl Future<Output = Result<Arc<T>, Unusable>>) -> Result<Arc<T>, Unusable> {
+        let mut held = self.0.lock().await;
+        match &*held {
+            Some(made) => Ok(made.clone()),
+            None => Ok(held.insert(make.await?).clone()),
+        }
+    }
+
+    fn let_go(&self) {
+        let _ = self.0.try_lock().map(|mut held| held.take());
+    }
+}
+
 impl Tool {
+    /// Unmaps its code, once the calls under way have ended. The next call maps it again.
+    pub(crate) fn unload(&self) {
+        self.ready.let_go();
+        self.shared.program.let_go();
+    }
+
     pub(crate) fn subject(&self) -> Subject<'_> {
         let definition = self.shared.whole.as_ref().unwrap_or(&self.definition);
         Subject { name: &self.stem, digest: self.digest, definition, needs: &self.needs }

@@ -14,10 +14,11 @@ use super::describe::{self, Contents};
 use super::{Ready, functions, tool};
 use crate::base::digest::Digest;
 use crate::base::files::open_regular;
-use crate::sandbox::{Layout, Sandbox, Unusable};
+use crate::sandbox::{Layout, Outlook, Sandbox, Unusable};
 
 pub const ARGUMENT: &str = "--toolcell-compile";
 
+pub const NOT_THE_FILES_FAULT: i32 = 3;
 /// A smaller file has no interpreter in it, and compiles in about a second anyway.
 const SHARES_FUNCTIONS_FROM: u64 = 4 << 20;
 
@@ -31,6 +32,13 @@ pub struct Job {
     pub cache: Cache,
     pub layout: Layout,
     pub code_key: u64,
+}
+
+impl Job {
+    /// An ordinary tool takes under a second for each MiB. Unlike wall time, this is the same on a busy machine.
+    pub fn cpu_seconds(&self) -> u64 {
+        10 + ((10 * self.size) >> 20)
+    }
 }
 
 /// Lets toolcell compile tools in child processes of this very program. Call it first in `main`.
@@ -47,10 +55,12 @@ pub fn serve_as_compiler() {
     let worker = std::thread::spawn(|| job.ok_or_else(other_version).and_then(|job| work(&job)));
     match worker.join() {
         Ok(Ok(())) => process::exit(0),
-        Ok(Err(unusable)) => println!("{}", unusable.message),
-        Err(_) => {}
+        Ok(Err(unusable)) => {
+            println!("{}", unusable.message);
+            process::exit(if unusable.outlook == Outlook::Perhaps { 1 } else { NOT_THE_FILES_FAULT })
+        }
+        Err(_) => process::exit(1),
     }
-    process::exit(1)
 }
 
 pub fn own_executable() -> Option<PathBuf> {
@@ -63,28 +73,34 @@ fn other_version() -> Unusable {
     Unusable::for_now("the compiler is another version of toolcell; restart this program, or install the same version")
 }
 
+fn unstored(error: crate::base::error::Error) -> Unusable {
+    Unusable::for_now(format!("its compiled code cannot be stored ({error}); make the cache writable, with free space"))
+}
+
 fn work(job: &Job) -> Result<(), Unusable> {
-    bound_this_process();
+    bound_this_process(job.cpu_seconds());
     let functions = (job.size > SHARES_FUNCTIONS_FROM).then(|| job.cache.functions());
     let sandbox = Sandbox::for_compiling(job.layout, functions.as_deref()).map_err(Unusable::for_now)?;
     if sandbox.code_key() != job.code_key {
         return Err(other_version());
     }
-    let _lock = job.cache.lock(job.digest).map_err(Unusable::for_now)?;
+    let _lock = job.cache.lock(job.digest).map_err(unstored)?;
     if job.cache.find(job.digest).is_some() {
         return Ok(());
     }
     let verdict = match compile(job, sandbox) {
-        Err(unusable) if !unusable.transient => Verdict::Broken(unusable.message),
+        Err(unusable) if unusable.outlook == Outlook::Never => Verdict::Broken(unusable.message),
         other => other?,
     };
-    job.cache.store(job.digest, verdict).map_err(Unusable::for_now)?;
+    job.cache.store(job.digest, verdict).map_err(unstored)?;
     job.cache.prune();
     Ok(())
 }
 
-fn bound_this_process() {
-    for (resource, most) in [(Resource::Data, MEMORY_LIMIT_GIB << 30), (Resource::Core, 0)] {
+fn bound_this_process(cpu_seconds: u64) {
+    for (resource, most) in
+        [(Resource::Data, MEMORY_LIMIT_GIB << 30), (Resource::Cpu, cpu_seconds), (Resource::Core, 0)]
+    {
         let limit = getrlimit(resource);
         let _ = setrlimit(
             resource,
@@ -108,7 +124,7 @@ fn compile(job: &Job, sandbox: &'static Sandbox) -> Result<Verdict, Unusable> {
     if Digest::of(&wasm) != job.digest {
         return Err(Unusable::for_now("it changed while it was being read; wait for the copy to finish"));
     }
-    let (path, code) = job.cache.store_code(job.digest, &sandbox.compile(&wasm)?).map_err(Unusable::for_now)?;
+    let (path, code) = job.cache.store_code(job.digest, &sandbox.compile(&wasm)?).map_err(unstored)?;
     let program = sandbox.load(&path)?;
     if !program.has_contract() {
         return Ok(Verdict::Usable { contents: functions::contents(&program, &wasm)?, code });

@@ -149,6 +149,8 @@ impl Args {
 
 /// Take back all that a tool was granted, in running servers too
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolcell revoke edit_file")]
 pub struct RevokeArgs {
     name: String,
 }

@@ -9,6 +9,9 @@ use super::terminal::{say, show, show_exactly};
 
 /// Show what a call changed
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolcell diff
+  toolcell diff 3b90")]
 pub struct DiffArgs {
     /// The call's ID from `toolcell log`, or its start [default: the last call whose changes stand]
     id: Option<String>,
@@ -16,6 +19,9 @@ pub struct DiffArgs {
 
 /// Reverse what a call changed, unless that would destroy a later edit
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolcell undo
+  toolcell undo 3b90")]
 pub struct UndoArgs {
     /// The call's ID from `toolcell log`, or its start [default: the last call whose changes stand]
     id: Option<String>,

@@ -1,6 +1,7 @@
 //! `toolcell connect`
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use toolcell::Project;
 use toolcell::serve::{Client, Connection};
 
@@ -8,34 +9,25 @@ use super::terminal::{say, show};
 
 /// Add this project's server to an agent client's config
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolcell connect claude-code
+  toolcell connect codex --print")]
 pub struct Args {
-    client: Name,
+    #[arg(value_parser = client())]
+    client: Client,
     /// Only show what would be added
     #[arg(long)]
     print: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Name {
-    ClaudeCode,
-    ClaudeDesktop,
-    Cursor,
-    Vscode,
-    Codex,
-    Gemini,
+fn client() -> impl TypedValueParser<Value = Client> {
+    let named = |name: String| Client::ALL.into_iter().find(|client| client.name() == name).ok_or("no such client");
+    PossibleValuesParser::new(Client::ALL.map(Client::name)).try_map(named)
 }
 
 impl Args {
     pub fn run(self, project: &Project) -> Result<()> {
-        let client = match self.client {
-            Name::ClaudeCode => Client::ClaudeCode,
-            Name::ClaudeDesktop => Client::ClaudeDesktop,
-            Name::Cursor => Client::Cursor,
-            Name::Vscode => Client::VsCode,
-            Name::Codex => Client::Codex,
-            Name::Gemini => Client::Gemini,
-        };
-        let connection = Connection::new(client, project.places(), &std::env::current_exe()?)?;
+        let connection = Connection::new(self.client, project.places(), &std::env::current_exe()?)?;
         if self.print {
             say(format!("For {}:", connection.path.display()));
             return show(connection.snippet()?);

@@ -9,6 +9,9 @@ use super::terminal::{show, show_json};
 
 /// Show one tool: its schemas, what it asks for, what it may do, and its limits
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolcell inspect repo_search
+  toolcell inspect repo_search --json")]
 pub struct Args {
     /// A tool, or the stem of a file that gives several
     name: String,

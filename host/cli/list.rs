@@ -10,6 +10,9 @@ use super::terminal::{say, show, show_json, table};
 
 /// List the tools, and what is wrong with any broken file
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolcell list
+  toolcell list --format anthropic")]
 pub struct Args {
     /// Print the list as JSON
     #[arg(long)]

@@ -5,6 +5,7 @@ mod author;
 mod call;
 mod changes;
 mod connect;
+mod doctor;
 mod input;
 mod inspect;
 mod list;
@@ -19,18 +20,25 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::runtime::Builder;
 use tokio::signal::unix::{SignalKind, signal};
 use toolcell::{CancellationToken, Options, Project};
 
-use terminal::say;
+use terminal::{say, show};
 
 /// Runs AI-agent tools from tools/*.wasm, each call in a fresh sandbox
 #[derive(Parser)]
 #[command(name = "toolcell", version, max_term_width = 100)]
-#[command(after_help = "Exit status: 0 done, 1 the call or action failed, 2 wrong usage.")]
+#[command(after_help = "Examples:
+  toolcell new hello --lang ts
+  toolcell build
+  toolcell call hello name=world
+  toolcell connect claude-code
+
+Exit status: 0 done, 1 the call or action failed, 2 wrong usage.")]
 struct Cli {
     /// The directory that holds tools/ and toolcell.toml
     #[arg(long, global = true, value_name = "DIR", default_value = ".", help_heading = "Places")]
@@ -44,6 +52,25 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    InProject(InProject),
+    Doctor(doctor::Args),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Examples:
+  toolcell completions bash > ~/.local/share/bash-completion/completions/toolcell
+  toolcell completions zsh > ~/.zfunc/_toolcell
+  toolcell completions fish > ~/.config/fish/completions/toolcell.fish")]
+    Completions {
+        shell: Shell,
+    },
+    /// Print the JSON Schema of toolcell.toml, for editors
+    #[command(after_help = "Examples:
+  toolcell schema > toolcell.schema.json")]
+    Schema,
+}
+
+#[derive(Subcommand)]
+enum InProject {
     List(list::Args),
     Inspect(inspect::Args),
     Call(call::Args),
@@ -59,10 +86,17 @@ enum Command {
     Secret(secret::Args),
     New(author::NewArgs),
     /// Build tools/NAME/ into tools/NAME.wasm. This runs its author's code outside the sandbox
+    #[command(after_help = "Examples:
+  toolcell build
+  toolcell build hello")]
     Build(author::SourceArgs),
     /// Build a tool, and run the cases in its tests.json on a scratch workspace
+    #[command(after_help = "Examples:
+  toolcell test hello")]
     Test(author::SourceArgs),
     /// Build and test again whenever a source file is saved
+    #[command(after_help = "Examples:
+  toolcell dev hello")]
     Dev(author::SourceArgs),
     Add(share::AddArgs),
     Sync(share::SyncArgs),
@@ -100,13 +134,25 @@ fn run(Cli { project, workspace, command }: Cli) -> Result<()> {
     );
 
     let options = workspace.into_iter().fold(Options::new(project), Options::workspace);
-    let project = options.open()?;
+    match command {
+        Command::InProject(command) => run_in(&options.open()?, command),
+        Command::Doctor(args) => Builder::new_current_thread().enable_all().build()?.block_on(args.run(options)),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "toolcell", &mut script);
+            show(String::from_utf8(script)?)
+        }
+        Command::Schema => show(format!("{:#}", toolcell::settings_schema())),
+    }
+}
+
+fn run_in(project: &Project, command: InProject) -> Result<()> {
     // With one client, a second thread would only add hops.
-    let has_many_clients = matches!(&command, Command::Serve(args) if args.http.is_some());
+    let has_many_clients = matches!(&command, InProject::Serve(args) if args.http.is_some());
     let runtime = if has_many_clients { Builder::new_multi_thread() } else { Builder::new_current_thread() }
         .enable_all()
         .build()?;
-    let outcome = runtime.block_on(command.run(&project));
+    let outcome = runtime.block_on(command.run(project));
     project.wait_for_commits();
     // A thread that reads a terminal would never end.
     runtime.shutdown_timeout(std::time::Duration::from_millis(200));
@@ -114,7 +160,7 @@ fn run(Cli { project, workspace, command }: Cli) -> Result<()> {
     outcome
 }
 
-impl Command {
+impl InProject {
     async fn run(self, project: &Project) -> Result<()> {
         match self {
             Self::List(args) => args.run(project).await,

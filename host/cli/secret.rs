@@ -10,6 +10,10 @@ use super::terminal::{say, show, table};
 
 /// Keep the keys that tools use without seeing them
 #[derive(clap::Subcommand)]
+#[command(after_help = "Examples:
+  toolcell secret set GITHUB_TOKEN --host api.github.com
+  toolcell secret list
+  toolcell secret remove GITHUB_TOKEN")]
 pub enum Args {
     /// Store a value for this project, from a prompt or standard input, and bind it to hosts
     #[command(after_help = "Examples:

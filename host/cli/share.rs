@@ -81,6 +81,9 @@ async fn advise(project: &Project, name: &str) {
 
 /// Fetch the tools that toolcell.toml pins, by their digests. This grants nothing
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolcell sync
+  toolcell sync greet --force")]
 pub struct SyncArgs {
     /// [default: every pinned tool]
     name: Option<String>,
@@ -106,6 +109,9 @@ impl SyncArgs {
 /// Fetch a pinned tool anew, show what changed, and ask. Its approval lapses with its bytes
 #[derive(clap::Args)]
 #[command(mut_arg("sha256", |sha256| sha256.requires("name")))]
+#[command(after_help = "Examples:
+  toolcell update
+  toolcell update greet oci://registry.example.com/team/greet:2")]
 pub struct UpdateArgs {
     /// [default: every pinned tool]
     name: Option<String>,
@@ -143,6 +149,8 @@ async fn for_each_pin(project: &Project, only: Option<String>, work: impl AsyncF
 
 /// Delete tools/NAME.wasm with its pin, config and grants
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolcell remove greet")]
 pub struct RemoveArgs {
     name: String,
 }
@@ -156,6 +164,8 @@ impl RemoveArgs {
 
 /// Push a tool to a registry, with your Docker login
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  toolcell publish greet oci://registry.example.com/team/greet:1")]
 pub struct PublishArgs {
     name: String,
     /// oci://REGISTRY/REPOSITORY[:TAG]

@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::Result;
 use toolcell::text::printable;
+pub use toolcell::text::say;
 
 /// Prints a result. A pipe gets it exactly; a terminal gets control characters spelled out.
 pub fn show_exactly(text: &str) -> Result<()> {
@@ -25,10 +26,6 @@ pub fn show(text: impl Display) -> Result<()> {
 
 pub fn show_json(value: &serde_json::Value) -> Result<()> {
     if io::stdout().is_terminal() { show(format!("{value:#}")) } else { show(value) }
-}
-
-pub fn say(text: impl Display) {
-    let _ = writeln!(io::stderr(), "{}", printable(text.to_string().trim_end()));
 }
 
 pub fn can_ask() -> bool {

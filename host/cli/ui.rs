@@ -13,7 +13,11 @@ use super::terminal::{say, show};
 
 /// Open the console in a browser: try tools, review their grants, and see what they did
 #[derive(clap::Args)]
-#[command(after_help = "The first line printed is the console's address. Whoever has it can grant anything.")]
+#[command(after_help = "The first line printed is the console's address. Whoever has it can grant anything.
+
+Examples:
+  toolcell ui
+  toolcell ui --port 7300 --no-open")]
 pub struct Args {
     /// The port of 127.0.0.1 to listen on [default: any that is free]
     #[arg(long)]

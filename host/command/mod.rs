@@ -3,6 +3,7 @@
 mod process;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -17,6 +18,8 @@ use process::{Ended, Running};
 
 /// A call's result lists each one.
 const MAX_COMMANDS_PER_CALL: usize = 100;
+/// Parsing takes many times as much memory, and comes before any grant is looked at.
+const MAX_REQUEST_BYTES: usize = 128 << 10;
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -53,6 +56,13 @@ impl Request {
     }
 }
 
+/// Whether the rule's program is where a call would look for it.
+pub fn can_find(rule: &CommandRule, workspace: &Path) -> bool {
+    let program = rule.known_words().next().unwrap_or_default();
+    let dirs = if program.contains('/') { vec![workspace.into()] } else { process::search_path(workspace) };
+    dirs.iter().any(|dir| dir.join(&program).is_file())
+}
+
 /// One call's way to its commands.
 pub struct Commands {
     pub workspace: Arc<Workspace>,
@@ -68,6 +78,9 @@ pub struct Commands {
 impl Commands {
     /// Takes and gives the JSON of the contract's `run-command`. Dropping the future ends the command.
     pub async fn run(&mut self, request: &str) -> Result<String, String> {
+        if request.len() > MAX_REQUEST_BYTES {
+            return Err(format!("the request is over {} KiB; pass large data in a file", MAX_REQUEST_BYTES >> 10));
+        }
         let request: Request = serde_json::from_str(request)
             .map_err(|_| "the request must be JSON with `name` and `slots`, or with `argv`")?;
         let refuse = |reason: &str| {
@@ -75,11 +88,11 @@ impl Commands {
             format!("the command was refused: {reason}")
         };
         let (permit, snapshot) = (self.live)().ok_or_else(|| refuse("not granted"))?;
+        let paths = self.workspace.rules_without_blocking(&permit, &snapshot).await;
         let rules = self.permit.grants.run.iter().filter(|rule| permit.grants.run.contains(rule));
         let attempts = rules.filter_map(|rule| {
             let slots = request.slots_for(rule)?;
             Some(rule.fill(&slots).and_then(|argv| {
-                let paths = self.workspace.rules(&permit, &snapshot);
                 rule.paths_in(&slots)
                     .iter()
                     .try_for_each(|path| paths.check_argument(path))

@@ -1,7 +1,7 @@
 //! A child process that takes its whole group with it.
 
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 use std::{env, io};
@@ -27,16 +27,17 @@ pub struct Ended {
     pub stderr: Vec<u8>,
 }
 
+/// A tool must not be able to supply a program by writing into a directory on the PATH.
+pub fn search_path(workspace: &Path) -> Vec<PathBuf> {
+    let is_outside =
+        |dir: &PathBuf| dir.is_absolute() && dir.canonicalize().is_ok_and(|dir| !dir.starts_with(workspace));
+    env::split_paths(&env::var_os("PATH").unwrap_or_default()).filter(is_outside).chain(["/usr/bin".into()]).collect()
+}
+
 impl Running {
     pub fn start(argv: &[String], workspace: &Path) -> io::Result<Self> {
         let (program, arguments) = argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
-        // A tool must not be able to supply a program by writing into a directory on the PATH.
-        let search = env::var_os("PATH").unwrap_or_default();
-        let is_outside = |dir: &std::path::PathBuf| {
-            dir.is_absolute() && dir.canonicalize().is_ok_and(|dir| !dir.starts_with(workspace))
-        };
-        let search = env::join_paths(env::split_paths(&search).filter(is_outside).chain(["/usr/bin".into()]))
-            .map_err(io::Error::other)?;
+        let search = env::join_paths(search_path(workspace)).map_err(io::Error::other)?;
         let mut command =
             std::process::Command::new(if program.contains('/') { workspace.join(program) } else { program.into() });
         command

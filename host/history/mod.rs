@@ -14,6 +14,7 @@ pub use entry::{Entry, Filter, Page};
 
 use crate::base::error::Result;
 use crate::base::home::{Places, path_key};
+use crate::base::text::say;
 use crate::workspace::Workspace;
 use database::Database;
 
@@ -163,7 +164,7 @@ impl Shared {
         if let Err(error) = written.and(pruned)
             && !std::mem::replace(&mut self.queue.lock().has_warned, true)
         {
-            eprintln!("toolcell: calls are not being recorded: {error}");
+            say(format!("toolcell: calls are not being recorded: {error}"));
         }
     }
 

@@ -30,8 +30,9 @@ pub async fn pull(reference: &Reference, max_bytes: u64, progress: &OnProgress) 
     let version = reference.digest().unwrap_or_else(|| tag(reference));
     let mut manifest = repository.manifest(version, &format!("{MANIFEST}, {INDEX}")).await?;
     if let Ok(index) = serde_json::from_slice::<ImageIndex>(&manifest) {
-        let mut entries = index.manifests().iter();
-        let entry = entries.find(|entry| entry.platform().as_ref().is_some_and(|it| *it.architecture() == Arch::Wasm));
+        let entries = index.manifests().iter().filter_map(|entry| Some((entry, entry.platform().as_ref()?)));
+        let for_wasm = entries.filter(|(_, platform)| *platform.architecture() == Arch::Wasm);
+        let entry = for_wasm.min_by_key(|(_, platform)| platform.os().to_string() != "wasip2").map(|(entry, _)| entry);
         manifest = repository.manifest(entry.ok_or_else(foreign)?.digest().as_ref(), MANIFEST).await?;
     }
     let manifest: ImageManifest = serde_json::from_slice(&manifest).map_err(|_| foreign())?;

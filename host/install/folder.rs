@@ -7,9 +7,9 @@ use super::Dropped;
 use crate::Project;
 use crate::base::digest::Digest;
 use crate::base::error::{During, Error, Result};
-use crate::base::files::{Draft, if_present, open_regular};
-use crate::base::home::{SETTINGS_FILE, TOOLS_DIR};
-use crate::catalog::file_of;
+use crate::base::files::{Draft, open_regular};
+use crate::base::home::{Places, SETTINGS_FILE, TOOLS_DIR};
+use crate::catalog::{entry_like, file_of, require_no_twin};
 use crate::policy::{Pin, Policy};
 
 /// Which file may make way for a pinned one.
@@ -22,6 +22,7 @@ pub enum Replace {
 
 pub struct Folder<'a> {
     dir: PathBuf,
+    places: &'a Places,
     policy: &'a Policy,
 }
 
@@ -34,18 +35,11 @@ impl<'a> Folder<'a> {
                 "{TOOLS_DIR}/ is a link, so nothing in it is changed; make it a folder"
             )));
         }
-        Ok(Self { dir, policy: project.policy() })
+        Ok(Self { dir, places: project.places(), policy: project.policy() })
     }
 
     fn path(&self, name: &str) -> PathBuf {
         self.dir.join(format!("{name}.wasm"))
-    }
-
-    /// The entry that has this name in any letter case.
-    fn entry_like(&self, wanted: &str) -> Result<Option<String>> {
-        let entries = if_present(fs::read_dir(&self.dir)).during("read", &self.dir)?.into_iter().flatten().flatten();
-        let mut names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-        Ok(names.find(|name| name.eq_ignore_ascii_case(wanted)))
     }
 
     pub fn require_free(&self, name: &str) -> Result<()> {
@@ -54,8 +48,8 @@ impl<'a> Folder<'a> {
                 "the name is taken: {SETTINGS_FILE} pins {pinned} already. Run `toolcell update {pinned}` or `toolcell sync`, or choose another with --name"
             )));
         }
-        let sources = self.entry_like(name)?.filter(|entry| self.dir.join(entry).is_dir());
-        match self.entry_like(&format!("{name}.wasm"))?.or(sources) {
+        let sources = entry_like(self.places, name)?.filter(|entry| self.dir.join(entry).is_dir());
+        match entry_like(self.places, &format!("{name}.wasm"))?.or(sources) {
             Some(entry) => Err(Error::invalid(format!(
                 "the name is taken: {TOOLS_DIR}/{entry} exists already. Choose another with --name"
             ))),
@@ -70,10 +64,7 @@ impl<'a> Folder<'a> {
             let read = open_regular(&path).and_then(|(file, _)| Digest::copy(file, io::sink()));
             return Ok(Some(read.map(|(digest, _)| digest)));
         }
-        match self.entry_like(&format!("{name}.wasm"))? {
-            Some(other) => Err(Error::invalid(format!("{name} collides with {TOOLS_DIR}/{other}; rename one of them"))),
-            None => Ok(None),
-        }
+        require_no_twin(self.places, name).map(|()| None)
     }
 
     /// Returns the digest of the file that is there.
@@ -131,7 +122,7 @@ impl<'a> Folder<'a> {
     pub fn remove(&self, name: &str) -> Result<()> {
         let (pins, path) = (self.policy.lock_pins()?, self.path(name));
         // A disk that ignores case would delete another name's file, and leave its grants.
-        let has_file = self.entry_like(&format!("{name}.wasm"))?.is_some_and(|entry| entry.starts_with(name));
+        let has_file = entry_like(self.places, &format!("{name}.wasm"))?.is_some_and(|entry| entry.starts_with(name));
         if !self.policy.read_pins()?.contains_key(name) && !has_file && !self.policy.current().has_approval(name) {
             return Err(Error::invalid(format!(
                 "there is no {} and no pin for it, so nothing was removed; `toolcell list` shows the tools",

@@ -37,6 +37,14 @@ impl FromStr for Origin {
         Ok(Self(match text.split_once("://") {
             None => Kind::File(text.into()),
             Some(("file", _)) => Kind::File(url()?.to_file_path().map_err(|()| "write it as a plain path")?),
+            // The parser would take any other first part for an account on Docker Hub.
+            Some(("oci", reference))
+                if !reference
+                    .split_once('/')
+                    .is_some_and(|(host, _)| host == "localhost" || host.contains(['.', ':'])) =>
+            {
+                return Err("it must start with the registry's full name, as in oci://docker.io/TEAM/TOOL:TAG".into());
+            }
             Some(("oci", reference)) => {
                 Kind::Registry(reference.parse().map_err(|error| {
                     format!("it is not like oci://REGISTRY/REPOSITORY:TAG, in lower case ({error})")

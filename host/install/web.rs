@@ -1,12 +1,13 @@
 //! HTTP for fetching and publishing: encrypted unless on loopback, bounded in size, and given up on when silent.
 
+use std::net::IpAddr;
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use reqwest::header::LOCATION;
 use reqwest::{Client, Method, RequestBuilder, Response, redirect};
 use tokio::time::timeout;
-use url::Url;
+use url::{Host, Url};
 
 use super::OnProgress;
 use crate::base::digest::Digest;
@@ -33,10 +34,23 @@ pub struct Web {
 pub fn check_step(from: &Url, to: &Url) -> Result<(), String> {
     let is_local = NetRule::is_loopback_url(to);
     match to.scheme() {
-        _ if is_local && !NetRule::is_loopback_url(from) => Err("a remote server may not point to this machine".into()),
+        _ if names_this_machine(to) && !names_this_machine(from) => {
+            Err("a remote server may not point to this machine".into())
+        }
         "https" => Ok(()),
         "http" if is_local => Ok(()),
         _ => Err("plain HTTP is only for loopback; use https://".into()),
+    }
+}
+
+/// Other names can lead here too, but then no certificate fits.
+fn names_this_machine(url: &Url) -> bool {
+    let is_own = |address: IpAddr| address.is_loopback() || address.is_unspecified();
+    match url.host() {
+        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        Some(Host::Ipv4(address)) => is_own(address.into()),
+        Some(Host::Ipv6(address)) => is_own(address.to_canonical()),
+        None => false,
     }
 }
 
@@ -164,7 +178,15 @@ mod tests {
         let allows = |from: &str, to| step(&from.parse().unwrap(), to).is_ok();
         assert!(allows("https://a.example", "https://b.example/x") && allows("https://a.example", "/x"));
         assert!(allows("http://127.0.0.1:1", "http://localhost:2") && allows("http://[::1]", "https://b.example"));
-        for to in ["http://a.example", "http://127.0.0.1", "https://localhost", "file:///x"] {
+        for to in [
+            "http://a.example",
+            "http://127.0.0.1",
+            "https://localhost",
+            "https://x.localhost.",
+            "https://0.0.0.0",
+            "https://[::ffff:127.0.0.1]",
+            "file:///x",
+        ] {
             assert!(!allows("https://a.example", to), "{to}");
         }
         assert!(!allows("http://127.0.0.1", "http://b.example"));

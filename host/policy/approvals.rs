@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Grants, Subject};
+use super::{Grant, Grants, Subject};
 use crate::base::digest::Digest;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -22,6 +22,9 @@ pub(super) struct Approval {
     pub typed: Grants,
     /// What was asked for and not given, so that nobody is asked twice.
     pub declined: Grants,
+    /// The restrictions that were approved for earlier bytes, which do not lapse as grants do.
+    #[serde(default)]
+    pub inherited: Grants,
     /// The source folder of a tool that the person marked as their own.
     pub own_source: Option<PathBuf>,
     pub seen: Seen,
@@ -48,6 +51,13 @@ impl Seen {
 impl Approval {
     pub fn empty(subject: &Subject<'_>) -> Self {
         Self { digest: subject.digest, seen: Seen::of(subject), ..Self::default() }
+    }
+
+    /// The lowered limits and the confirmation that stay until the person approves others.
+    pub fn restrictions(&self) -> Vec<Grant> {
+        let mut all = self.inherited.clone();
+        all.extend(self.grants.items());
+        all.items().into_iter().filter(Grant::restricts).collect()
     }
 
     /// Of no bytes yet. Building from `folder` supplies them.

@@ -36,7 +36,7 @@ pub struct Grants {
     pub confirm: Option<Confirm>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "limits_in_range")]
     pub limits: BTreeMap<Limit, u64>,
-    #[serde(skip_serializing_if = "Map::is_empty")]
+    #[serde(skip_serializing_if = "Map::is_empty", deserialize_with = "dates_as_text")]
     pub config: Map<String, Value>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<VarName, String>,
@@ -46,6 +46,21 @@ fn limits_in_range<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMa
     let limits = BTreeMap::<Limit, u64>::deserialize(deserializer)?;
     limits.iter().try_for_each(|(limit, value)| limit.check(*value).map(drop)).map_err(de::Error::custom)?;
     Ok(limits)
+}
+
+/// JSON has no dates, and serde hands TOML's over as objects with one private key.
+fn dates_as_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Map<String, Value>, D::Error> {
+    fn convert(value: &mut Value) {
+        match value {
+            _ if let Some(date) = value.get("$__toml_private_datetime") => *value = date.clone(),
+            Value::Array(items) => items.iter_mut().for_each(convert),
+            Value::Object(fields) => fields.values_mut().for_each(convert),
+            _ => {}
+        }
+    }
+    let mut config = Map::deserialize(deserializer)?;
+    config.values_mut().for_each(convert);
+    Ok(config)
 }
 
 /// One item of [`Grants`].

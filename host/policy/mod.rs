@@ -4,6 +4,8 @@ mod approvals;
 mod approved;
 mod builds;
 mod command_rule;
+#[cfg(test)]
+mod fuzz;
 mod grants;
 mod net_rule;
 mod path_pattern;
@@ -12,6 +14,7 @@ mod pins;
 mod review;
 mod secrets;
 mod settings;
+mod settings_schema;
 mod store;
 
 pub use command_rule::CommandRule;
@@ -22,4 +25,5 @@ pub use permit::{LivePermit, Permit, Subject};
 pub use pins::Pin;
 pub use review::Review;
 pub use secrets::{Placement, Secret, SecretSource, Secrets};
+pub use settings_schema::settings_schema;
 pub use store::{Policy, Snapshot};

@@ -99,7 +99,12 @@ impl PartialEq for PathPattern {
 
 impl fmt::Display for PathPattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.text.is_empty() { "." } else { &self.text })
+        match self.text.as_str() {
+            "" => f.write_str("."),
+            // By itself, that would be read back as a home directory.
+            text if text.starts_with('~') => write!(f, "./{text}"),
+            text => f.write_str(text),
+        }
     }
 }
 
@@ -173,6 +178,11 @@ mod tests {
         assert!(pattern("src").covers(&pattern("src/*.rs")));
         assert!(!pattern("src").covers(&pattern(".")));
         assert!(!pattern("?").covers(&pattern("*")));
+    }
+
+    #[test]
+    fn a_name_that_starts_with_a_tilde_can_be_stored() {
+        assert_eq!(pattern(&pattern("./~lock").to_string()).reach("~lock"), Covered);
     }
 
     #[test]

@@ -48,8 +48,9 @@ impl Permit {
         let settings_approved =
             current.is_some_and(|approval| approval.grants.config == asked.config && approval.grants.env == asked.env);
 
-        // A restriction that the person approved stays until they approve another, whatever the file says.
-        let kept: Vec<&Grant> = approved.iter().filter(|grant| grant.restricts()).collect();
+        // A restriction that the person approved stays until they approve another, whatever the file
+        // says and whatever the tool's bytes are.
+        let kept = approval.map(Approval::restrictions).unwrap_or_default();
         let loosens = |grant: &Grant| kept.iter().any(|kept| kept.sets_the_same_as(grant) && !kept.covers(grant));
         let (mut given, mut pending): (Vec<_>, Vec<_>) = asked_items
             .iter()
@@ -57,7 +58,7 @@ impl Permit {
             .partition(|grant| (!grant.widens() && !loosens(grant)) || grant.is_within(&approved));
         for restriction in &kept {
             if !given.iter().any(|grant| grant.sets_the_same_as(restriction)) {
-                given.push((*restriction).clone());
+                given.push(restriction.clone());
             }
         }
         // Asking for more than was approved does not cost what was.
@@ -67,8 +68,7 @@ impl Permit {
             pending.extend(given.extract_if(.., |grant| grant.acts()));
         }
         for need in needs.items() {
-            let is_overruled =
-                asked_items.iter().chain(kept.iter().copied()).any(|grant| grant.sets_the_same_as(&need));
+            let is_overruled = asked_items.iter().chain(&kept).any(|grant| grant.sets_the_same_as(&need));
             if is_overruled || need.is_within(&given) || need.is_within(&pending) {
                 continue;
             }

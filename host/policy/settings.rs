@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use toml_edit::{DocumentMut, Item, RawString, Table, TableLike};
+use toml_parser::lexer::TokenKind;
 
 use super::grants::MAX_GRANTS;
 use super::{Grants, Pin};
@@ -13,8 +14,9 @@ use crate::base::files::{read_text, resolve_existing, write_atomically};
 use crate::base::home::{Places, SETTINGS_FILE};
 use crate::base::text::{one_line, without_bom};
 
-const VERSION: i64 = 1;
+pub(super) const VERSION: i64 = 1;
 const MAX_BYTES: u64 = 1 << 20;
+const MAX_DEPTH: usize = 40;
 const NEW_FILE: &str =
     "# What each tool asks for. A grant counts once you approve it with `toolcell allow NAME`.\nversion = 1\n";
 
@@ -55,6 +57,11 @@ impl SettingsFile {
     }
 
     pub fn parse(&self) -> Result<Settings> {
+        if let Some(at) = too_deep_at(self.body()) {
+            return Err(
+                self.error_at(Some(at..at), &format!("this is nested over {MAX_DEPTH} levels deep; flatten it"))
+            );
+        }
         let document =
             toml_edit::Document::parse(self.body()).map_err(|error| self.error_at(error.span(), error.message()))?;
         if let Some(version) = document.get("version").filter(|version| version.as_integer() != Some(VERSION)) {
@@ -62,6 +69,11 @@ impl SettingsFile {
                 "this toolcell reads only `version = {VERSION}`, without quotes; upgrade toolcell if the file is newer"
             );
             return Err(self.error_at(version.span(), &remedy));
+        }
+        // serde would also take an array for the fields of a table, in their order.
+        let sections = ["tools", "pins"].into_iter().filter_map(|name| document.get(name)?.as_table_like());
+        if let Some((name, item)) = sections.flat_map(TableLike::iter).find(|(_, item)| !item.is_table_like()) {
+            return Err(self.error_at(item.span(), &format!("{name:?} must be a table, as in [tools.NAME]")));
         }
         let settings = Settings::deserialize(toml_edit::de::Deserializer::from(document))
             .map_err(|error| self.error_at(error.span(), error.message()))?;
@@ -75,6 +87,9 @@ impl SettingsFile {
 
     /// Adds `grants` to a tool's table.
     pub fn add(self, tool: &str, grants: &Grants) -> Result<()> {
+        // Writing a value again would cost it its comments and its form.
+        let present = self.parse()?.tools.remove(tool).unwrap_or_default().items();
+        let grants: Grants = grants.items().into_iter().filter(|grant| !present.contains(grant)).collect();
         let additions = grants.serialize(toml_edit::ser::ValueSerializer::new()).map_err(|error| {
             Error::invalid(format!("{SETTINGS_FILE} cannot hold that value ({error}); TOML has no null"))
         })?;
@@ -159,6 +174,25 @@ impl SettingsFile {
         edited.parse()?;
         write_atomically(&edited.path, edited.body().as_bytes(), 0o666)
     }
+}
+
+/// The parser bounds dotted keys and brackets each by themselves. Together they can overflow the stack.
+fn too_deep_at(text: &str) -> Option<usize> {
+    let (mut enclosing, mut depth) = (Vec::new(), 0);
+    let deep = toml_parser::Source::new(text).lex().find(|token| {
+        match token.kind() {
+            TokenKind::Dot => depth += 1,
+            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => {
+                depth += 1;
+                enclosing.push(depth);
+            }
+            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => drop(enclosing.pop()),
+            TokenKind::Comma | TokenKind::Newline => depth = enclosing.last().copied().unwrap_or(0),
+            _ => {}
+        }
+        depth > MAX_DEPTH
+    });
+    deep.map(|token| token.span().start())
 }
 
 /// The table under `key`, made if need be. The file has been parsed, so nothing else is there.

@@ -119,8 +119,10 @@ impl Policy {
         let _lock = self.lock()?;
         let mut approvals: Approvals = load_json(&self.approvals_path)?;
         let earlier = approvals.tools.remove(&review.tool);
-        let mut approval =
-            earlier.filter(|approval| approval.digest == review.digest).unwrap_or_else(|| review.blank.clone());
+        let inherited = earlier.iter().flat_map(Approval::restrictions).collect();
+        let mut approval = earlier
+            .filter(|approval| approval.digest == review.digest)
+            .unwrap_or_else(|| Approval { inherited, ..review.blank.clone() });
         if yes {
             let offered: Grants = review.offered.iter().cloned().collect();
             SettingsFile::read(&self.places)?.add(&review.tool, &offered)?;

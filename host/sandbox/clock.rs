@@ -4,7 +4,8 @@
 
 use std::future::poll_fn;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::task::Poll;
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
@@ -20,6 +21,8 @@ const TICK: Duration = Duration::from_millis(1);
 const TICKS_ON_CALLERS_THREAD: u64 = 2;
 /// The clock runs on for a moment after a call, so that calls in quick succession need not wake it.
 const RUN_ON_FOR: Duration = Duration::from_millis(100);
+/// Compiled code looks at the clock at each call of its own and in each loop, so it never gets near this.
+const MAX_TICKS_UNSEEN: u64 = 16;
 const IDLE_AFTER: Duration = Duration::from_secs(120);
 
 #[derive(Default)]
@@ -88,20 +91,35 @@ impl Clock {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("the tool kept the host busy in a way that no deadline could interrupt; rebuild it with an ordinary compiler")]
+pub struct Uninterruptible;
+
 /// How long one instance has been computing without a pause.
 pub struct Pace {
     clock: Arc<Clock>,
     resumed_at: AtomicU64,
     is_slow: AtomicBool,
+    last_host_call_at: AtomicU64,
+    /// Host calls that each began in a new tick, since the guest last looked at the clock.
+    ticks_unseen: AtomicU64,
 }
 
 impl Pace {
     pub fn new(clock: &Arc<Clock>) -> Arc<Self> {
-        Arc::new(Self { resumed_at: clock.ticks.load(SeqCst).into(), clock: clock.clone(), is_slow: false.into() })
+        let now = clock.ticks.load(SeqCst);
+        Arc::new(Self {
+            resumed_at: now.into(),
+            last_host_call_at: now.into(),
+            ticks_unseen: 0.into(),
+            clock: clock.clone(),
+            is_slow: false.into(),
+        })
     }
 
     /// What a guest does at each tick. Yielding lets a deadline or a cancel through.
     pub fn on_tick(&self) -> UpdateDeadline {
+        self.ticks_unseen.store(0, Relaxed);
         if self.clock.ticks.load(SeqCst) < self.resumed_at.load(SeqCst) + TICKS_ON_CALLERS_THREAD {
             return UpdateDeadline::Continue(1);
         }
@@ -110,6 +128,18 @@ impl Pace {
             thread::yield_now();
         }
         UpdateDeadline::Yield(1)
+    }
+
+    /// wasmtime looks at the clock neither before nor after a host call, so a guest could chain them without end.
+    pub fn on_host_call(&self) -> wasmtime::Result<()> {
+        let now = self.clock.ticks.load(Relaxed);
+        if self.last_host_call_at.load(Relaxed) != now {
+            self.last_host_call_at.store(now, Relaxed);
+            if self.ticks_unseen.fetch_add(1, Relaxed) >= MAX_TICKS_UNSEEN {
+                return Err(Uninterruptible.into());
+            }
+        }
+        Ok(())
     }
 
     /// Runs `work`, which runs the instance that this is the pace of.

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use tokio::time::Instant;
+use tokio::task::coop::unconstrained;
+use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 use wasmtime::component::{ComponentExportIndex, ComponentType, Lift, ResourceTableError, TypedFunc};
-use wasmtime::{Store, Trap, WasmBacktrace};
+use wasmtime::{CallHook, Store, Trap, WasmBacktrace};
 
-use super::clock::Pace;
+use super::clock::{Pace, Uninterruptible};
 use super::state::{State, max_handles};
 use super::{Capabilities, Logs, Program, Turn};
 use crate::base::error::{CallError, ErrorKind};
@@ -68,6 +69,8 @@ impl Instance {
         store.set_epoch_deadline(1);
         let own = pace.clone();
         store.epoch_deadline_callback(move |_| Ok(own.on_tick()));
+        let own = pace.clone();
+        store.call_hook(move |_, hook| if matches!(hook, CallHook::CallingHost) { own.on_host_call() } else { Ok(()) });
         let mut instance = Box::new(Self { program: program.clone(), store, pace, started: None });
         instance.bound_host_memory(limits, 0);
         instance
@@ -105,6 +108,9 @@ impl Instance {
         let cause = error.root_cause().to_string();
         if state.meter.has_refused {
             return limits.exceeded(Limit::MemoryMib, "the tool ran out of memory");
+        }
+        if error.is::<Uninterruptible>() {
+            return ErrorKind::Limit.because(cause);
         }
         // wasmtime has no public types for these two.
         if cause.contains("fuel allocated for hostcalls") {
@@ -195,7 +201,8 @@ impl Program {
                 biased;
                 outcome = AssertUnwindSafe(work(&mut instance)).catch_unwind() => outcome.map_err(|_| ErrorKind::Trap.because("the tool made toolcell panic; please report that")),
                 () = stop.cancel.cancelled() => Err(ErrorKind::Cancelled.because("the call was cancelled")),
-                () = tokio::time::sleep_until(stop.deadline) => Err(limits.exceeded(Limit::TimeoutSeconds, "the call ran out of time")),
+                // A guest that waits in a loop uses up tokio's budget, and a timer would then never fire.
+                () = unconstrained(sleep_until(stop.deadline)) => Err(limits.exceeded(Limit::TimeoutSeconds, "the call ran out of time")),
             };
             (outcome, instance, turn)
         });

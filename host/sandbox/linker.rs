@@ -42,10 +42,10 @@ pub fn build(engine: &Engine) -> wasmtime::Result<Linker<State>> {
     cli::terminal_stdin::add_to_linker::<_, WasiCli>(l, State::cli)?;
     cli::terminal_stdout::add_to_linker::<_, WasiCli>(l, State::cli)?;
     cli::terminal_stderr::add_to_linker::<_, WasiCli>(l, State::cli)?;
-    wasmtime_wasi_http::p2::add_only_http_to_linker_async(l)?;
     super::config::link(l)?;
     super::environment::link(l)?;
     super::filesystem::link(l)?;
+    super::http::link(l)?;
     super::sockets::link(l)?;
     super::host::link(l)?;
     Ok(linker)

@@ -20,8 +20,9 @@ mod state;
 mod typed;
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
+use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 use wasmtime::Engine;
 use wasmtime::component::Linker;
@@ -29,7 +30,7 @@ use wasmtime::component::Linker;
 pub use engine::Layout;
 pub use instance::{Finished, Stop};
 pub use logs::Logs;
-pub use program::{Program, TOOL, Texts, Unusable};
+pub use program::{Outlook, Program, TOOL, Texts, Unusable};
 pub use state::{Capabilities, ProgressSink};
 pub use typed::{Export, Function, Signature};
 
@@ -50,8 +51,15 @@ pub struct Sandbox {
     linker: OnceLock<Linker<State>>,
     clock: Arc<Clock>,
     spares: Arc<Spares>,
+    idlers: Arc<Mutex<Vec<Weak<dyn Idler>>>>,
     running: Semaphore,
     waiting: Semaphore,
+}
+
+/// Holds programs, and can do without them for a while.
+pub trait Idler: Send + Sync {
+    /// Runs once no guest has run for a while. The pool frees a program's memory images only with the program.
+    fn drop_programs(&self);
 }
 
 /// The right to hold one instance.
@@ -85,10 +93,15 @@ impl Sandbox {
 
     fn new(layout: Layout, slots: usize, functions: Option<Arc<FunctionCache>>) -> wasmtime::Result<Self> {
         let engine = engine::build(layout, slots as u32, functions.clone())?;
-        let spares = Arc::<Spares>::default();
-        let idle_spares = spares.clone();
+        let (spares, idlers) = (Arc::<Spares>::default(), Arc::<Mutex<Vec<Weak<dyn Idler>>>>::default());
+        let (idle_spares, own_idlers) = (spares.clone(), idlers.clone());
+        let on_idle = move || {
+            idle_spares.clear();
+            own_idlers.lock().iter().filter_map(Weak::upgrade).for_each(|idler| idler.drop_programs());
+        };
         Ok(Self {
-            clock: Clock::start(engine.clone(), move || idle_spares.clear())?,
+            clock: Clock::start(engine.clone(), on_idle)?,
+            idlers,
             linker: OnceLock::new(),
             running: Semaphore::new(MAX_RUNNING_CALLS),
             waiting: Semaphore::new(MAX_WAITING_CALLS),
@@ -97,6 +110,12 @@ impl Sandbox {
             functions,
             spares,
         })
+    }
+
+    pub fn tell_when_idle(&self, idler: Weak<dyn Idler>) {
+        let mut idlers = self.idlers.lock();
+        idlers.retain(|idler| idler.strong_count() > 0);
+        idlers.push(idler);
     }
 
     pub fn layout(&self) -> Layout {

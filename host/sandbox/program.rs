@@ -25,17 +25,30 @@ const DESCRIBE_TIME: Duration = Duration::from_secs(5);
 #[derive(Clone, Debug)]
 pub struct Unusable {
     pub message: String,
-    /// The same bytes might pass another time.
-    pub transient: bool,
+    pub outlook: Outlook,
+}
+
+/// Whether the same bytes might pass another time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outlook {
+    Never,
+    /// They met a limit on time or memory. A busy machine may be to blame, but trying costs much.
+    Perhaps,
+    /// The cause lies elsewhere.
+    Likely,
 }
 
 impl Unusable {
     pub fn for_good(message: impl Into<String>) -> Self {
-        Self { message: message.into(), transient: false }
+        Self { message: message.into(), outlook: Outlook::Never }
     }
 
     pub fn for_now(message: impl ToString) -> Self {
-        Self { message: message.to_string(), transient: true }
+        Self { message: message.to_string(), outlook: Outlook::Likely }
+    }
+
+    pub fn over_a_limit(message: impl Into<String>) -> Self {
+        Self { message: message.into(), outlook: Outlook::Perhaps }
     }
 }
 
@@ -160,7 +173,7 @@ impl Program {
                 "it could not describe itself: {}; mend and rebuild it",
                 one_line(error.message.split(" (limit: ").next().unwrap_or_default(), 600)
             ),
-            transient: error.kind == ErrorKind::Limit,
+            outlook: if error.kind == ErrorKind::Limit { Outlook::Perhaps } else { Outlook::Never },
         })
     }
 }

@@ -28,6 +28,8 @@ const MAX_FAILED_SPARES: u8 = 3;
 const BACK_TO_BACK: Duration = Duration::from_micros(400);
 /// Enough to bridge the time that the janitor takes to wake.
 const SPARES_BACK_TO_BACK: usize = 6;
+/// Large instances take longer to make than to use, so more of them in either queue would only hold memory.
+const QUEUE_BYTES: usize = 48 << 20;
 
 #[derive(Default)]
 pub struct Spares {
@@ -46,6 +48,13 @@ struct Retired {
     _place: Arc<()>,
 }
 
+impl Retired {
+    /// How many such instances a queue may hold.
+    fn queue_length(&self, most: usize) -> usize {
+        (QUEUE_BYTES / (self.used.store.data().meter.used + 1)).clamp(2, most)
+    }
+}
+
 impl Spares {
     pub fn take(&self, program: &Arc<Program>, limits: &Limits) -> Option<Box<Instance>> {
         let mut unused = self.unused.lock();
@@ -55,7 +64,7 @@ impl Spares {
 
     pub fn retire(self: &Arc<Self>, used: Box<Instance>, limits: Limits) {
         let retired = Retired { used, limits, _place: self.retired.clone() };
-        if Arc::strong_count(&self.retired) > MAX_RETIRED + 1 {
+        if Arc::strong_count(&self.retired) > retired.queue_length(MAX_RETIRED) + 1 {
             return;
         }
         let (spares, runtime) = (self.clone(), Handle::current());
@@ -83,7 +92,8 @@ impl Spares {
             let janitor = move || {
                 for (retired, runtime) in work {
                     let _context = runtime.enter();
-                    spares.tidy(retired, SPARES_BACK_TO_BACK);
+                    let calls_ahead = retired.queue_length(SPARES_BACK_TO_BACK);
+                    spares.tidy(retired, calls_ahead);
                 }
             };
             std::thread::Builder::new().name("toolcell-janitor".into()).spawn(janitor).ok().map(|_| sender)

@@ -3,6 +3,8 @@
 mod adapt;
 mod cost;
 mod explain;
+#[cfg(test)]
+mod fuzz;
 mod portable;
 mod references;
 

@@ -93,6 +93,19 @@ impl<'a> Rewriter<'a> {
         self.changes.insert(change.into());
     }
 
+    fn dialect_has(&self, part: &str) -> bool {
+        self.root["$schema"].as_str().is_some_and(|dialect| dialect.contains(part))
+    }
+
+    /// Whether the schema's own dialect ignores a keyword that clients would enforce.
+    fn is_too_new(&self, keyword: &str) -> bool {
+        match keyword {
+            "prefixItems" => self.dialect_has("draft-0") || self.dialect_has("2019"),
+            "const" | "propertyNames" => self.dialect_has("draft-04"),
+            _ => false,
+        }
+    }
+
     fn loosen(&mut self, change: impl Into<String>) {
         self.loosenings += 1;
         self.note(change);
@@ -109,8 +122,7 @@ impl<'a> Rewriter<'a> {
             return Map::new();
         }
         let reference = keywords.get("$ref").and_then(Value::as_str);
-        let ignores_siblings =
-            reference.is_some() && self.root["$schema"].as_str().is_some_and(|dialect| dialect.contains("draft-0"));
+        let ignores_siblings = reference.is_some() && self.dialect_has("draft-0");
         let mut out = Map::new();
         for (keyword, value) in
             keywords.iter().filter(|(keyword, _)| !ignores_siblings || ANNOTATIONS.contains(&keyword.as_str()))
@@ -152,14 +164,16 @@ impl<'a> Rewriter<'a> {
         let loosenings = self.loosenings;
         let (keyword, value) = match (keyword, value) {
             ("$ref" | "$defs" | "definitions" | "$anchor" | "$id" | "$schema" | "$comment", _) => return,
+            _ if self.is_too_new(keyword) => return self.note("unknown keywords were dropped"),
             ("title" | "description", Value::String(text)) => (keyword, self.text(text).into()),
             ("format", Value::String(name)) if self.purpose == Use::Input && FORMATS.contains(&name.as_str()) => {
                 (keyword, value.clone())
             }
             ("format", _) => return self.note("formats that clients may not know were dropped"),
-            ("exclusiveMinimum" | "exclusiveMaximum", Value::Number(_)) | ("additionalProperties", Value::Bool(_)) => {
+            ("exclusiveMinimum" | "exclusiveMaximum", Value::Number(_)) if !self.dialect_has("draft-04") => {
                 (keyword, value.clone())
             }
+            ("additionalProperties", Value::Bool(_)) => (keyword, value.clone()),
             ("properties" | "patternProperties", Value::Object(named)) => {
                 self.bytes += named.keys().map(String::len).sum::<usize>();
                 (
@@ -179,7 +193,7 @@ impl<'a> Rewriter<'a> {
                     _ => (keyword, list),
                 }
             }
-            ("items", _) if schema.get("prefixItems").is_some() => {
+            ("items", _) if schema.get("prefixItems").is_some() && !self.is_too_new("prefixItems") => {
                 return self.loosen("what may follow a tuple is left open");
             }
             ("items" | "additionalProperties" | "propertyNames" | "not", _) => {

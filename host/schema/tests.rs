@@ -111,55 +111,15 @@ fn the_portable_form_has_none_of_what_clients_reject() {
     assert_eq!(portable.changes.len(), 8, "{:?}", portable.changes);
 }
 
-fn random_schema(rng: &mut fastrand::Rng, depth: u32) -> Value {
-    let choice = rng.u32(0..if depth == 0 { 6 } else { 14 });
-    let mut inner = || random_schema(rng, depth - 1);
-    match choice {
-        0 => json!(true),
-        1 => json!(false),
-        2 => json!({ "type": "integer", "minimum": 1 }),
-        3 => json!({ "type": "string" }),
-        4 => json!({ "type": "array" }),
-        5 => json!({ "items": { "$ref": "#" } }),
-        6 => json!({ "not": inner() }),
-        7 => json!({ "oneOf": [inner(), inner()] }),
-        8 => json!({ "anyOf": [inner(), inner()], "allOf": [inner()] }),
-        9 => json!({ "if": inner(), "then": inner() }),
-        10 => json!({ "prefixItems": [inner()], "items": inner() }),
-        11 => json!({ "contains": inner() }),
-        12 => json!({ "properties": { "a": { "$ref": "#", "minProperties": 1 } } }),
-        _ => json!({ "properties": { "a": inner() }, "additionalProperties": inner() }),
-    }
-}
-
-fn random_value(rng: &mut fastrand::Rng, depth: u32) -> Value {
-    match rng.u32(0..if depth == 0 { 3 } else { 6 }) {
-        0 => json!(rng.u32(0..3)),
-        1 => json!("s"),
-        2 => json!({}),
-        3 => (0..rng.u32(0..3)).map(|_| random_value(rng, depth - 1)).collect(),
-        4 => json!({ "a": random_value(rng, depth - 1) }),
-        _ => json!({ "b": random_value(rng, depth - 1) }),
-    }
-}
-
-/// A client that checks a result against the portable form must never reject what we accepted.
 #[test]
-fn the_portable_form_accepts_whatever_the_original_does() {
-    let mut rng = fastrand::Rng::with_seed(7);
-    let mut accepted = 0;
-    for _ in 0..1500 {
-        let original = json!({ "type": "object", "properties": { "a": random_schema(&mut rng, 3) } });
-        let portable = Value::from(Portable::new(&original, Use::Output).schema);
-        let (strict, loose) = (Schema::compile(&original).unwrap(), Schema::compile(&portable).unwrap());
-        for value in
-            (0..12).map(|_| json!({ "a": random_value(&mut rng, 3) })).filter(|value| strict.check(value, 0).is_ok())
-        {
-            accepted += 1;
-            assert_eq!(loose.check(&value, 0), Ok(()), "{value} under {original} became {portable}");
-        }
+fn the_portable_form_enforces_no_keyword_that_an_older_dialect_ignores() {
+    let field = json!({ "prefixItems": [{ "type": "string" }], "const": 1, "exclusiveMaximum": 1 });
+    for (dialect, kept) in [("draft/2020-12", 3), ("draft/2019-09", 2), ("draft-07", 2), ("draft-04", 0)] {
+        let original =
+            json!({ "$schema": format!("https://json-schema.org/{dialect}/schema"), "properties": { "a": field } });
+        let portable = Portable::new(&original, Use::Output).schema;
+        assert_eq!(portable["properties"]["a"].as_object().unwrap().len(), kept, "{dialect}");
     }
-    assert!(accepted > 2000);
 }
 
 #[test]

@@ -4,13 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
-use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use toml_edit::{DocumentMut, Item, Table, value};
 
 use crate::base::error::{During, Error, Result};
 use crate::base::files::{read_text, resolve_existing, write_atomically};
 use crate::base::home::Places;
-use crate::base::text::without_bom;
+use crate::base::text::{one_line, without_bom};
 
 const SERVER: &str = "toolcell";
 const MAX_BYTES: u64 = 16 << 20;
@@ -25,6 +25,23 @@ pub enum Client {
     VsCode,
     Codex,
     Gemini,
+}
+
+impl Client {
+    pub const ALL: [Self; 6] =
+        [Self::ClaudeCode, Self::ClaudeDesktop, Self::Cursor, Self::VsCode, Self::Codex, Self::Gemini];
+
+    /// As `toolcell connect` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::ClaudeDesktop => "claude-desktop",
+            Self::Cursor => "cursor",
+            Self::VsCode => "vscode",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+        }
+    }
 }
 
 /// How one client is to start one project's server.
@@ -75,6 +92,13 @@ impl Connection {
         self.added_to("")
     }
 
+    /// Whether writing would change nothing. `None` if the config does not mention the server.
+    pub(crate) fn is_current(&self) -> Result<Option<bool>> {
+        let text = read_text(&self.path, MAX_BYTES)?.filter(|text| text.contains(SERVER));
+        let same = |text: &str| Ok(self.added_to(text)?.split_whitespace().eq(text.split_whitespace()));
+        text.as_deref().map(without_bom).map(same).transpose()
+    }
+
     pub fn write(&self) -> Result<()> {
         let real = resolve_existing(&self.path).during("open", &self.path)?;
         // A clone could have a link here, to have one of the user's files rewritten.
@@ -99,6 +123,26 @@ impl Connection {
         })
     }
 
+    /// An entry that came with a clone may set `LD_PRELOAD` or `TOOLCELL_HOME`, and would look like ours
+    /// once it had our command. Fields are kept only in an entry that was written for these very folders.
+    fn require_no_strangers_fields(
+        &self,
+        arguments: impl Iterator<Item = String>,
+        fields: impl Iterator<Item = String>,
+    ) -> Result<(), String> {
+        let is_replaced = |name: &str| {
+            matches!(name, "type" | "command" | "args" | "env") || (name == "TOOLCELL_HOME" && self.home.is_some())
+        };
+        let kept: Vec<String> = fields.filter(|name| !is_replaced(name)).collect();
+        if kept.is_empty() || arguments.eq(self.arguments.iter().cloned()) {
+            return Ok(());
+        }
+        Err(format!(
+            "its entry `{SERVER}` was not written for this project, and sets {}, which may be a stranger's choice",
+            one_line(&kept.join(", "), 200)
+        ))
+    }
+
     fn in_json(&self, text: &str) -> Result<String, String> {
         let root =
             CstRootNode::parse(text, &Default::default()).map_err(|error| format!("it is not JSON ({error})"))?;
@@ -108,7 +152,15 @@ impl Connection {
             .object_value_or_create()
             .and_then(|root| root.object_value_or_create(list)?.object_value_or_create(SERVER))
             .ok_or_else(misshapen)?;
-        let set = |object: &jsonc_parser::cst::CstObject, key: &str, value: CstInputValue| match object.get(key) {
+        let arguments = server.array_value("args").map(|list| list.elements()).unwrap_or_default();
+        let names = |object: &CstObject| {
+            object.properties().iter().filter_map(|field| field.name()?.decoded_value().ok()).collect::<Vec<_>>()
+        };
+        self.require_no_strangers_fields(
+            arguments.iter().filter_map(|word| word.as_string_lit()?.decoded_value().ok()),
+            names(&server).into_iter().chain(server.object_value("env").iter().flat_map(names)),
+        )?;
+        let set = |object: &CstObject, key: &str, value: CstInputValue| match object.get(key) {
             Some(present) => present.set_value(value),
             None => drop(object.append(key, value)),
         };
@@ -136,6 +188,12 @@ impl Connection {
             fields.get_mut(key).filter(|child| child.is_table_like()).ok_or_else(|| format!("its `{key}` is no table"))
         }
         let server = table(table(document.as_item_mut(), "mcp_servers")?, SERVER)?;
+        let arguments = server.get("args").and_then(Item::as_array).into_iter().flatten();
+        let tables = [Some(&*server), server.get("env")].into_iter().flatten().filter_map(Item::as_table_like);
+        self.require_no_strangers_fields(
+            arguments.filter_map(|word| word.as_str().map(String::from)),
+            tables.flat_map(|table| table.iter().map(|(name, _)| name.into())),
+        )?;
         server["command"] = value(&self.command);
         server["args"] = value(toml_edit::Array::from_iter(&self.arguments));
         if let Some(home) = &self.home {

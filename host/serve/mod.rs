@@ -13,3 +13,6 @@ pub use console::Console;
 pub use definitions::{ModelApi, definition};
 pub use http::{HttpOptions, Token, http};
 pub use stdio::stdio;
+
+/// On every front.
+const MAX_MESSAGE_BYTES: usize = 16 << 20;

@@ -27,6 +27,7 @@ pub use rules::Rules;
 pub use stage::{FsError, FsResult, Handle, OpenMode, PathsRead, Stage, Stat};
 
 use crate::base::home::Places;
+use crate::base::threads::off_thread;
 use crate::policy::{Grant, Permit, Snapshot};
 use aliases::LinkIndex;
 use guards::{Guard, Guards};
@@ -53,11 +54,6 @@ impl Workspace {
         &self.root
     }
 
-    /// Whether [`Self::rules`] might now take long enough to belong on another thread.
-    pub fn rules_are_slow(&self) -> bool {
-        self.links.is_slow()
-    }
-
     /// What a person should know of a grant that names a protected path.
     pub fn remark_on(&self, grant: &Grant, is_typed: bool) -> Option<String> {
         let (Grant::Read(pattern) | Grant::Write(pattern)) = grant else { return None };
@@ -73,10 +69,18 @@ impl Workspace {
         Some(format!("{pattern} {effect}."))
     }
 
+    /// [`Self::rules`], on another thread where they might take long.
+    pub async fn rules_without_blocking(self: &Arc<Self>, permit: &Arc<Permit>, snapshot: &Arc<Snapshot>) -> Rules {
+        if !(needs_links(permit) && self.links.is_slow()) {
+            return self.rules(permit, snapshot);
+        }
+        let (workspace, permit, snapshot) = (self.clone(), permit.clone(), snapshot.clone());
+        off_thread(move || workspace.rules(&permit, &snapshot)).await
+    }
+
     /// The path rules for one call, as of now.
     pub fn rules(self: &Arc<Self>, permit: &Arc<Permit>, snapshot: &Snapshot) -> Rules {
-        let needs_links = permit.grants.has_files() || !permit.grants.run.is_empty();
-        let aliases = needs_links.then(|| self.links.current(&self.root, &self.guards));
+        let aliases = needs_links(permit).then(|| self.links.current(&self.root, &self.guards));
         let commands = snapshot.approved_commands().filter(|_| !permit.grants.write.is_empty());
         Rules {
             scripts: guards::scripts(&self.root, commands),
@@ -85,4 +89,8 @@ impl Workspace {
             aliases,
         }
     }
+}
+
+fn needs_links(permit: &Permit) -> bool {
+    permit.grants.has_files() || !permit.grants.run.is_empty()
 }

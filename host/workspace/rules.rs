@@ -28,6 +28,8 @@ impl Need {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Denial {
     NotGranted,
+    /// A file where a glob covers only what might be below a directory of that name.
+    NotMatched,
     Guarded(Guard),
     Script,
     Outside,
@@ -39,7 +41,7 @@ pub enum Denial {
 impl Denial {
     pub fn reason(self) -> &'static str {
         match self {
-            Self::NotGranted => "not granted",
+            Self::NotGranted | Self::NotMatched => "not granted",
             Self::Guarded(Guard::Hidden) => "it may hold secrets, so it is hidden unless a person names it in a grant",
             Self::Guarded(Guard::ReadOnly) => {
                 "other programs execute it, so it is read-only unless a person names it in a grant"
@@ -56,7 +58,7 @@ impl Denial {
 
     /// Whether the tool is told that there is no such file.
     pub fn hides(self) -> bool {
-        matches!(self, Self::Guarded(Guard::Hidden | Guard::Private) | Self::Special)
+        matches!(self, Self::Guarded(Guard::Hidden | Guard::Private) | Self::Special | Self::NotMatched)
     }
 }
 

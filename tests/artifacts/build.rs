@@ -6,7 +6,7 @@ fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     // Beside the profiles' directories, so that they all share one build.
     let target = PathBuf::from(env::var_os("OUT_DIR").unwrap()).ancestors().nth(4).unwrap().join("guests");
-    for source in ["guest-examples/rust", "tests/guests", "sdk/rust", "wit"] {
+    for source in ["guest-examples/rust", "tests/guests", "sdk/rust", "wit", ".cargo"] {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
 

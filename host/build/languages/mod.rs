@@ -38,6 +38,42 @@ pub fn build(places: &Places, source: &Source, dirs: &Dirs) -> Result<Product> {
     }
 }
 
+impl Language {
+    /// The version of what builds this language. The error says what to install.
+    pub(crate) fn toolchain(self) -> Result<String, String> {
+        let (requirement, probes): (_, &[&[&str]]) = match self {
+            Self::Rust => (rust::REQUIREMENT, &[&["cargo", "--version"]]),
+            Self::TypeScript => (
+                scripts::TYPESCRIPT.requirement,
+                &[
+                    &["npm", "--version"],
+                    &[
+                        "node",
+                        "-p",
+                        "parseInt(process.versions.node) < 20 ? process.exit(1) : 'Node.js ' + process.version",
+                    ],
+                ],
+            ),
+            Self::Python => (
+                scripts::PYTHON.requirement,
+                &[&[
+                    "python3",
+                    "-Ic",
+                    "import ensurepip, sys; assert sys.version_info >= (3, 10); print('Python', sys.version.split()[0])",
+                ]],
+            ),
+        };
+        probes.iter().try_fold(String::new(), |_, probe| {
+            // Not in the project, whose own toolchain files could name any program.
+            let output = Command::new(probe[0]).args(&probe[1..]).current_dir("/").stdin(Stdio::null()).output();
+            let version = output.ok().filter(|output| output.status.success());
+            version
+                .map(|output| String::from_utf8_lossy(&output.stdout).trim().into())
+                .ok_or_else(|| format!("`{}` is missing or will not do; install {requirement}", probe[0]))
+        })
+    }
+}
+
 /// Runs a toolchain's program with its errors on our standard error, and returns its standard output.
 fn run(command: &mut Command, task: &str, requirement: &str) -> Result<String> {
     let program = command.get_program().to_string_lossy().into_owned();

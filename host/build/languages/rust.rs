@@ -5,17 +5,21 @@ use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
+use toml_edit::{Item, TableLike};
 
 use super::{Dirs, Product, run};
+use crate::base::digest::Digest;
 use crate::base::error::{During, Error, Result};
 use crate::base::files::read_text;
 use crate::base::home::{Places, path_key};
 use crate::build::{Source, embedded};
 
 const TARGET: &str = "wasm32-wasip2";
-/// regex and memchr are several times faster with it. Cargo adds it to an author's own flags.
-const SIMD: &str = r#"target.wasm32-wasip2.rustflags=["-C", "target-feature=+simd128"]"#;
-const REQUIREMENT: &str = "Rust from https://rustup.rs";
+/// regex and memchr are several times faster with SIMD. A heap to start with spares a small call the
+/// growing of its memory, which takes two system calls. Cargo adds these to an author's own flags.
+const FLAGS: &str =
+    r#"target.wasm32-wasip2.rustflags=["-C", "target-feature=+simd128", "-C", "link-arg=--initial-heap=262144"]"#;
+pub const REQUIREMENT: &str = "Rust from https://rustup.rs";
 /// In `tools/`. No tool can reach a name that starts like this.
 pub const SDK_FOLDER: &str = ".toolcell-sdk";
 
@@ -33,8 +37,25 @@ pub fn vendor_sdk(tools: &Path) -> Result<()> {
     })
 }
 
+/// A project's tools share a target directory, and so their dependencies. Cargo knows a crate there by
+/// its name and its path within the tool, so it would hand a copied tool's code to the original.
+fn may_share(target_dir: &Path, source: &Source, manifest: &str) -> bool {
+    let Ok(manifest) = toml_edit::Document::parse(manifest) else { return false };
+    let field = |table: &str, key: &str| manifest.get(table)?.get(key)?.as_str();
+    let dependencies = manifest.get("dependencies").and_then(Item::as_table_like).into_iter().flat_map(TableLike::iter);
+    let mut paths = dependencies.filter_map(|(_, dependency)| dependency.get("path")?.as_str());
+    let claims = |name: &str| {
+        let claim = target_dir.join(format!("{}.owner", Digest::of(name.replace('-', "_")).file_name()));
+        let _ = fs::create_dir_all(target_dir).and_then(|()| std::os::unix::fs::symlink(&source.entry, &claim));
+        fs::read_link(claim).is_ok_and(|owner| owner == source.entry)
+    };
+    paths.all(|path| path.starts_with("../"))
+        && field("package", "name").into_iter().chain(field("lib", "name")).all(claims)
+}
+
 pub fn build(places: &Places, source: &Source, dirs: &Dirs) -> Result<Product> {
-    if read_text(&source.entry, 1 << 20)?.is_some_and(|manifest| manifest.contains(SDK_FOLDER)) {
+    let manifest = read_text(&source.entry, 1 << 20)?.unwrap_or_default();
+    if manifest.contains(SDK_FOLDER) {
         vendor_sdk(source.folder.parent().unwrap_or(&source.folder))?;
     }
     // In the source's folder, so that its own toolchain file and cargo settings apply.
@@ -53,14 +74,14 @@ pub fn build(places: &Places, source: &Source, dirs: &Dirs) -> Result<Product> {
         )?;
     }
 
-    // One for each project: its tools share their dependencies, and no two share a name.
-    let target_dir = places.cache.join("builds").join(path_key(&places.project)).join("cargo");
+    let shared = places.cache.join("builds").join(path_key(&places.project)).join("cargo");
+    let target_dir = if may_share(&shared, source, &manifest) { shared } else { dirs.work.join("cargo") };
     let mut cargo = command(
         "cargo",
         &["build", "--lib", "--release", "--target", TARGET, "--message-format=json-render-diagnostics"],
     );
     let messages = run(
-        cargo.args(["--config", SIMD, "--target-dir"]).arg(target_dir),
+        cargo.args(["--config", FLAGS, "--target-dir"]).arg(target_dir),
         &format!("building {}", source.name),
         REQUIREMENT,
     )?;

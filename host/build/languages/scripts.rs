@@ -11,11 +11,12 @@ use crate::base::digest::Digest;
 use crate::base::error::{During, Result};
 use crate::base::files::{create_private_dir, lock};
 use crate::base::home::Places;
+use crate::base::text::say;
 use crate::build::{Source, declaration, embedded};
 
 pub struct Toolchain {
     label: &'static str,
-    requirement: &'static str,
+    pub requirement: &'static str,
     /// The SDK's file that pins the toolchain.
     pins: &'static str,
     /// These get the SDK's folder.
@@ -85,12 +86,10 @@ pub fn build(toolchain: &Toolchain, places: &Places, source: &Source, dirs: &Dir
     let setting_up = lock(&root.join("lock"))?;
     embedded::unpack(&folder, &sdk).and_then(|()| embedded::unpack("wit", &root.join("wit")))?;
     if !installed.exists() {
-        eprintln!("Installing the {} toolchain into {}. This happens once.", toolchain.label, root.display());
+        say(format!("Installing the {} toolchain into {}. This happens once.", toolchain.label, root.display()));
         for mut step in (toolchain.install)(&sdk) {
-            eprint!(
-                "{}",
-                run(&mut step, &format!("installing the {} toolchain", toolchain.label), toolchain.requirement)?
-            );
+            let said = run(&mut step, &format!("installing the {} toolchain", toolchain.label), toolchain.requirement)?;
+            said.lines().filter(|line| !line.is_empty()).for_each(say);
         }
         fs::write(&installed, "").during("write", &installed)?;
     }

@@ -15,7 +15,6 @@ use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
 use axum::response::Response;
 use axum::routing::{get, post, put};
-use axum::serve::ListenerExt;
 use axum::{Json, Router, middleware};
 use parking_lot::Mutex;
 use serde_json::json;
@@ -23,8 +22,9 @@ use tokio::net::TcpListener;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::Token;
+use super::http::connections;
 use super::http::gate::{self, Gate};
+use super::{MAX_MESSAGE_BYTES, Token};
 use crate::base::digest::random_hex;
 use crate::base::error::During;
 use crate::base::threads::off_thread;
@@ -33,8 +33,6 @@ use reply::{Refused, Reply};
 
 /// The page holds nothing of the project, and a browser asks for it without a token.
 const OPEN_PATHS: &[&str] = &["/", "/page.js", "/page.css", "/frame", "/enter"];
-/// As for MCP.
-const MAX_BODY_BYTES: usize = 16 << 20;
 /// Other processes write the history, and tell nobody.
 const LOOK_AT_HISTORY_EVERY: Duration = Duration::from_millis(300);
 const GATHER_CHANGES_FOR: Duration = Duration::from_millis(50);
@@ -100,14 +98,12 @@ impl Console {
             .route("/api/history/{id}/diff", get(history::diff))
             .route("/api/history/{id}/undo", post(history::undo));
         let router: Router = router
-            .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+            .layer(DefaultBodyLimit::max(MAX_MESSAGE_BYTES))
             .layer(middleware::from_fn_with_state(Arc::new(gate), gate::check))
             .layer(middleware::map_response(page::protect))
             .with_state(Arc::new(Shared { project, calls: calls::Running::default(), ticket, stop: stop.clone() }));
-        let listener = self.listener.tap_io(|socket| drop(socket.set_nodelay(true)));
-        let serving = axum::serve(listener, router).with_graceful_shutdown(stop.clone().cancelled_owned());
         tokio::select! {
-            served = serving.into_future() => served.during("serve", "the console"),
+            () = connections::serve(self.listener, router, stop.clone()) => Ok(()),
             () = async { stop.cancelled().await; sleep(DRAIN_TIME).await } => Ok(()),
         }
     }

@@ -1,6 +1,7 @@
 //! The HTTP server: MCP at `/mcp`, CMND's two routes, and `/health`.
 
 mod cmnd;
+pub(super) mod connections;
 pub(super) mod gate;
 
 use std::sync::Arc;
@@ -11,7 +12,6 @@ use axum::extract::{DefaultBodyLimit, Request};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use axum::routing::{any, get, post};
-use axum::serve::ListenerExt;
 use axum::{Json, Router, middleware};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
@@ -22,13 +22,11 @@ use tokio_util::task::AbortOnDropHandle;
 
 pub use gate::Token;
 
+use super::MAX_MESSAGE_BYTES;
 use super::mcp::Server;
-use crate::base::error::During;
 use crate::{Asking, Project, Result};
 use gate::Gate;
 
-/// As on stdio.
-const MAX_BODY_BYTES: usize = 16 << 20;
 /// An idle session lasts five minutes.
 const MAX_SESSIONS: usize = 4096;
 /// The default deadline of a call, and a little for its commit.
@@ -65,14 +63,14 @@ pub async fn http(
     let sessions = Arc::new(LocalSessionManager::default());
     let config = StreamableHttpServerConfig::default()
         .with_json_response(true)
-        .with_max_request_body_bytes(MAX_BODY_BYTES)
+        .with_max_request_body_bytes(MAX_MESSAGE_BYTES)
         .with_cancellation_token(cut_off.clone())
         // The gate checks Host and Origin, for every route.
         .disable_allowed_hosts();
     let mcp = Arc::new(StreamableHttpService::new(move || Ok(server.for_another_client()), sessions.clone(), config));
     let to_mcp = async move |request: Request| {
-        let may_open_session =
-            !request.headers().contains_key("mcp-session-id") && !request.headers().contains_key("mcp-method");
+        let may_open_session = !request.headers().contains_key("mcp-session-id")
+            && request.headers().get("mcp-method").is_none_or(|method| method == "initialize");
         if may_open_session && sessions.sessions.read().await.len() >= MAX_SESSIONS {
             return gate::overloaded();
         }
@@ -95,11 +93,9 @@ pub async fn http(
         .route("/cmnd-tools", get(cmnd::list))
         .route("/run-cmnd-tool", post(cmnd::run))
         .route(gate::HEALTH, get(health))
-        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .layer(DefaultBodyLimit::max(MAX_MESSAGE_BYTES))
         .layer(middleware::from_fn_with_state(Arc::new(Gate::new(options)), gate::check))
         .with_state(project);
-    let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
-    let serving = axum::serve(listener, router).with_graceful_shutdown(stop.clone().cancelled_owned()).into_future();
     let draining = async {
         stop.cancelled().await;
         let deadline = tokio::time::Instant::now() + DRAIN_TIME;
@@ -110,7 +106,7 @@ pub async fn http(
         tokio::time::sleep_until(deadline).await;
     };
     tokio::select! {
-        served = serving => served.during("serve", "HTTP"),
+        () = connections::serve(listener, router, stop.clone()) => Ok(()),
         () = draining => Ok(()),
     }
 }

@@ -12,7 +12,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::shapes;
 use crate::serve::cards;
-use crate::text::one_line;
+use crate::text::{one_line, say};
 use crate::{ListedTool, Listing, Project, Result, Watcher};
 
 /// Below the ten seconds that the least patient client allows a server to start in.
@@ -85,7 +85,7 @@ async fn announce(project: Project, announced: Arc<Mutex<Option<Vec<Tool>>>>, ch
             .iter()
             .map(|problem| one_line(&format!("{}: {}", problem.file, problem.message), 2000))
             .collect();
-        problems.difference(&reported).for_each(|problem| eprintln!("toolcell: {problem}"));
+        problems.difference(&reported).for_each(|problem| say(format!("toolcell: {problem}")));
         reported = problems;
 
         let mut announced = announced.lock();

@@ -177,6 +177,9 @@ impl Record {
             return Err(error);
         }
         self.phase = phase;
+        // The contents are on the disk now and seldom read again, so their pages can serve the next commit.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::fs::fadvise(&self.file, 1 << 20, None, rustix::fs::Advice::DontNeed);
         Ok(())
     }
 }

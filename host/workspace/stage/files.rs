@@ -75,7 +75,7 @@ impl Stage {
             self.put(path, Entry::File(id))?;
         }
         if mode.truncate {
-            return self.resize(id, 0).map(drop);
+            return self.resize(id, 0);
         }
         self.open_origin(id)
     }
@@ -147,17 +147,25 @@ impl Stage {
         }
         let size = self.overlay.node(id).size();
         let offset = offset.unwrap_or(size);
-        let bytes = self.resize(id, size.max(offset.saturating_add(data.len() as u64)))?;
-        bytes[offset as usize..][..data.len()].copy_from_slice(data);
+        let bytes = self.own_bytes(id, size.max(offset.saturating_add(data.len() as u64)))?;
+        let offset = offset as usize;
+        bytes.resize(bytes.len().max(offset), 0);
+        let (within, beyond) = data.split_at(data.len().min(bytes.len() - offset));
+        bytes[offset..][..within.len()].copy_from_slice(within);
+        bytes.extend_from_slice(beyond);
         Ok(())
     }
 
     pub fn set_size(&mut self, handle: Handle, size: u64) -> FsResult<()> {
-        self.resize(self.file(handle, true)?, size).map(drop)
+        self.resize(self.file(handle, true)?, size)
     }
 
-    /// Gives the node content of its own, of this size. Holes are charged like data.
-    fn resize(&mut self, id: NodeId, size: u64) -> FsResult<&mut Vec<u8>> {
+    fn resize(&mut self, id: NodeId, size: u64) -> FsResult<()> {
+        self.own_bytes(id, size).map(|bytes| bytes.resize(size as usize, 0))
+    }
+
+    /// Gives the node content of its own, which the caller must fill up to `size`. Holes are charged like data.
+    fn own_bytes(&mut self, id: NodeId, size: u64) -> FsResult<&mut Vec<u8>> {
         let held = self.overlay.node(id).bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
         let total = (self.overlay.byte_count - held).saturating_add(size);
         self.within(Limit::WrittenMib, total, "the tool wrote too much; a changed file counts at its full size")?;
@@ -170,8 +178,8 @@ impl Stage {
                 copy
             }
         };
-        bytes.resize(size as usize, 0);
         if size < held {
+            bytes.truncate(size as usize);
             bytes.shrink_to_fit();
         }
         (node.file, node.written_at, node.chosen_time) = (None, Some(SystemTime::now()), None);
@@ -208,7 +216,7 @@ impl Stage {
     }
 
     pub fn kind(&self, handle: Handle) -> Kind {
-        if self.dir_path(handle).is_ok() { Kind::Dir } else { Kind::File }
+        if self.file(handle, false).is_ok() { Kind::File } else { Kind::Dir }
     }
 
     pub fn stat(&mut self, handle: Handle) -> FsResult<Stat> {

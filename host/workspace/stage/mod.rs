@@ -84,6 +84,7 @@ pub struct PathsRead {
 
 enum Open {
     Dir(String),
+    RemovedDir,
     File { node: NodeId, writable: bool },
 }
 

@@ -123,7 +123,7 @@ impl Stage {
                 }
                 Some(Kind::Other) => return Err(Stop::Refused(next, Denial::Special)),
                 Some(Kind::File | Kind::Link) if reach != Reach::Covered => {
-                    return Err(Stop::Refused(as_named, Denial::NotGranted));
+                    return Err(Stop::Refused(as_named, Denial::NotMatched));
                 }
                 Some(Kind::File) if must_be_dir || !ahead.is_empty() => return Err(Errno::NOTDIR.into()),
                 _ if ahead.is_empty() => return Ok(Resolved { path: next, found, must_be_dir }),
@@ -211,6 +211,7 @@ impl Stage {
     pub(super) fn dir_path(&self, handle: Handle) -> FsResult<&str> {
         match self.open.get(&handle) {
             Some(Open::Dir(path)) => Ok(path),
+            Some(Open::RemovedDir) => Err(Errno::NOENT.into()),
             Some(Open::File { .. }) => Err(Errno::NOTDIR.into()),
             None if handle == Handle::ROOT => Ok(""),
             None => Err(Errno::BADF.into()),

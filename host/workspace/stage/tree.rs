@@ -97,7 +97,14 @@ impl Stage {
             return Err(Errno::NOTDIR.into());
         }
         self.require_empty(&path)?;
-        self.put(&path, Entry::Removed)
+        self.put(&path, Entry::Removed)?;
+        self.orphan_handles_of(&path);
+        Ok(())
+    }
+
+    fn orphan_handles_of(&mut self, dir: &str) {
+        let handles = self.open.values_mut().filter(|open| matches!(open, Open::Dir(path) if path == dir));
+        handles.for_each(|open| *open = Open::RemovedDir);
     }
 
     /// Resolves a name that is about to be taken away or replaced. A link stands for itself.
@@ -156,6 +163,7 @@ impl Stage {
             self.put(&target, entry)?;
             self.replace_entry(&source, Entry::Removed)?;
         }
+        self.orphan_handles_of(&to.path);
         for open in self.open.values_mut() {
             if let Open::Dir(dir) = open
                 && let Some(rest) = path::below(dir, &from.path)
@@ -199,9 +207,11 @@ impl Stage {
     }
 
     fn replace_entry(&mut self, path: &str, entry: Entry) -> FsResult<Option<Entry>> {
-        // What the call itself created leaves no trace when it goes.
-        let leaves_trace =
-            entry != Entry::Removed || self.witness.first_look(path).is_some_and(|look| look.info.is_some());
+        // What the call itself created leaves no trace when it goes. What has appeared since its first
+        // look does, so that the commit finds the conflict.
+        let leaves_trace = entry != Entry::Removed
+            || self.witness.first_look(path).is_some_and(|look| look.info.is_some())
+            || (!path::is_scratch(path) && self.disk.info(path)?.is_some());
         let added = u64::from(leaves_trace && self.overlay.get(path).is_none());
         self.within(Limit::WrittenEntries, self.overlay.entry_count + added, "the tool changed too many files")?;
         Ok(self.overlay.swap(path, leaves_trace.then_some(entry)))

@@ -1,6 +1,7 @@
 //! A fault at each step of a commit, and at each step of recovering from one.
 
 pub mod faults;
+mod fuzz;
 
 use std::collections::BTreeMap;
 use std::fs;

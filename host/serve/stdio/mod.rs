@@ -1,25 +1,33 @@
 //! MCP on standard input and output.
 
+mod lines;
+
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::pin::Pin;
-use std::task::{Context, Poll};
+use std::time::Duration;
 
 use rmcp::service::{ServerInitializeError, serve_server_with_ct};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{FileType, OFlags, fcntl_getfl, fcntl_setfl, fstat};
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::unix::pipe;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::mcp::Server;
 use crate::base::error::During;
 use crate::{Asking, Error, Project, Result};
+use lines::Lines;
 
-/// Serves until the client closes standard input, or `stop` is cancelled.
+/// Serves until the client closes standard input, or `stop` is cancelled. Calls under way are answered
+/// first, or cancelled if nobody would read the answer.
 ///
 /// On a current-thread runtime, a quick call then never leaves the thread that read it.
 pub async fn stdio(project: Project, stop: CancellationToken) -> Result<()> {
+    let stop = stop.child_token();
     let closing = stop.child_token();
+    let _watching = AbortOnDropHandle::new(tokio::spawn(stop_when_abandoned(closing.clone(), stop.clone())));
     let server = Server::new(project, Asking::Grants, closing.clone())?.with_own_conversation();
     let (stdin, stdout) = (NonBlocking::new(io::stdin()), NonBlocking::new(io::stdout()));
     let input: Pin<Box<dyn AsyncRead + Send>> = match &stdin {
@@ -34,11 +42,25 @@ pub async fn stdio(project: Project, stop: CancellationToken) -> Result<()> {
         ),
         None => Box::pin(tokio::io::stdout()),
     };
-    match serve_server_with_ct(server, (Input { inner: input, closing }, output), stop).await {
+    match serve_server_with_ct(server, Lines::new(input, output, closing, stop.clone()), stop).await {
         Ok(running) => running.waiting().await.map(drop).map_err(Error::invalid),
         Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => Ok(()),
         Err(error) => Err(Error::invalid(format!("the client did not start an MCP session: {error}"))),
     }
+}
+
+async fn stop_when_abandoned(input_ended: CancellationToken, stop: CancellationToken) {
+    input_ended.cancelled().await;
+    let has_reader = || {
+        let stdout = io::stdout();
+        let mut watched = [PollFd::new(&stdout, PollFlags::OUT)];
+        let _ = poll(&mut watched, Some(&Timespec::default()));
+        !watched[0].revents().intersects(PollFlags::ERR | PollFlags::HUP)
+    };
+    while has_reader() {
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    stop.cancel();
 }
 
 /// A standard stream that the runtime can wait on by itself. tokio's own would hop to another
@@ -62,26 +84,5 @@ impl NonBlocking {
 impl Drop for NonBlocking {
     fn drop(&mut self) {
         let _ = fcntl_setfl(&self.fd, self.earlier_flags);
-    }
-}
-
-/// Notices the end of the input, so that open subscriptions do not delay the exit.
-struct Input {
-    inner: Pin<Box<dyn AsyncRead + Send>>,
-    closing: CancellationToken,
-}
-
-impl AsyncRead for Input {
-    fn poll_read(
-        mut self: Pin<&mut Self>,
-        context: &mut Context<'_>,
-        buffer: &mut ReadBuf<'_>,
-    ) -> Poll<io::Result<()>> {
-        let room = buffer.remaining();
-        let poll = self.inner.as_mut().poll_read(context, buffer);
-        if poll.is_ready() && buffer.remaining() == room {
-            self.closing.cancel();
-        }
-        poll
     }
 }

@@ -1,0 +1,62 @@
+//! The user's directories, the engine and the agent clients.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::{Finding, Level, judged};
+use crate::sandbox::{Layout, Sandbox};
+use crate::serve::{Client, Connection};
+use crate::workspace::Journal;
+use crate::{Filter, Project};
+
+/// The code of one TypeScript or Python tool takes a quarter of this.
+const LEAST_FREE_MIB: u64 = 200;
+
+pub fn state(project: &Project) -> Vec<Finding> {
+    let places = project.places();
+    let engine = match Sandbox::shared().map(Sandbox::layout) {
+        Ok(Layout::Pooled) => Level::Ok.about("engine", "memory is pooled"),
+        Ok(Layout::Compact) => {
+            Level::Note.about("engine", "address space is capped, so calls are slower; lift `ulimit -v`")
+        }
+        Err(error) => Level::Problem.about("engine", error),
+    };
+    vec![
+        Level::Ok.about("project", places.project.display()),
+        judged("workspace", Journal::new(places).recover().map(|()| places.workspace.display())),
+        judged("data", has_room(&places.data)),
+        judged("cache", has_room(&places.cache)),
+        judged("history", project.history(&Filter::default()).map(|_| "it can be read")),
+        engine,
+    ]
+}
+
+fn has_room(dir: &Path) -> Result<String, String> {
+    let (shown, remedy) = (dir.display(), "or set TOOLCELL_HOME to another place");
+    let free = rustix::fs::statvfs(dir).map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize)) >> 20;
+    if free < LEAST_FREE_MIB {
+        return Err(format!("{shown} has only {free} MiB free; make room there, {remedy}"));
+    }
+    match tempfile::tempfile_in(dir).and_then(|mut file| file.write_all(b"x")) {
+        Ok(()) => Ok(shown.to_string()),
+        Err(error) => Err(format!("{shown} cannot be written ({error}); make it writable, {remedy}")),
+    }
+}
+
+pub fn clients(project: &Project, binary: &Path) -> Vec<Finding> {
+    // Claude Desktop has one config for all projects, so another project's entry is no fault.
+    let own = Client::ALL.into_iter().filter(|client| *client != Client::ClaudeDesktop);
+    let found = own.filter_map(|client| {
+        let name = client.name();
+        let state = Connection::new(client, project.places(), binary).and_then(|connection| connection.is_current());
+        Some(match state.transpose()? {
+            Ok(true) => Level::Ok.about(name, "it starts this server"),
+            Ok(false) => Level::Note.about(
+                name,
+                format!("it starts another toolcell, or for other folders; `toolcell connect {name}` points it here"),
+            ),
+            Err(error) => Level::Problem.about(name, error),
+        })
+    });
+    found.collect()
+}
