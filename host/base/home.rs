@@ -54,16 +54,16 @@ impl Places {
             None => {
                 let usual = etcetera::base_strategy::choose_native_strategy()
                     .map_err(|_| Error::invalid("this user has no home directory; set TOOLCELL_HOME"))?;
-                let dirs = [usual.data_dir(), usual.cache_dir()].map(|dir| dir.join("toolcell"));
+                let data = usual.data_dir().join("toolcell");
                 let is_inside = |dir: &Path| resolve_existing(dir).is_ok_and(|dir| dir.starts_with(&project));
-                if let Some(dir) = dirs.iter().find(|dir| is_inside(dir)).filter(|_| !is_inside(usual.home_dir())) {
+                if is_inside(&data) && !is_inside(usual.home_dir()) {
                     return Err(Error::invalid(format!(
-                        "{} is inside the project, where a clone could plant approvals; set XDG_DATA_HOME and \
-                         XDG_CACHE_HOME to directories outside it",
-                        dir.display()
+                        "{} is inside the project, where a clone could plant approvals; set XDG_DATA_HOME to a \
+                         directory outside it",
+                        data.display()
                     )));
                 }
-                dirs.into()
+                (data, usual.cache_dir().join("toolcell"))
             }
         };
         let places = Self { project, workspace, data: private_dir(&data)?, cache: private_dir(&cache)?, home };

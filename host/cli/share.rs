@@ -14,7 +14,7 @@ use super::{Reported, Usage};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolcell add oci://registry.example.com/team/greet:1
-  toolcell add https://example.com/greet.wasm --sha256 HEX
+  toolcell add https://example.com/greet.wasm --yes
   toolcell add ~/Downloads/component.wasm --name notes")]
 pub struct AddArgs {
     /// A path, an https:// URL, or oci://REGISTRY/REPOSITORY[:TAG]

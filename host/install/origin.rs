@@ -161,3 +161,17 @@ pub(super) fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     file.take(max_bytes).read_to_end(&mut bytes).during("read", path)?;
     Ok(bytes)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_registry_is_named_in_full_and_never_guessed() {
+        for (host, is_usable) in
+            [("docker.io", true), ("localhost", true), ("registry:5000", true), ("registry", false)]
+        {
+            assert_eq!(format!("oci://{host}/team/greet").parse::<Origin>().is_ok(), is_usable, "{host}");
+        }
+    }
+}

@@ -50,6 +50,9 @@ fn the_typescript_tutorial_works() {
 fn the_python_tutorial_works_and_a_bad_tool_yml_is_named_by_line() {
     let project = follow_tutorial("python");
     let original = project.read("tools/hello/tool.yml").unwrap();
+    project.write("tools/hello/twin.yml", original.replace("name: \"hello\"", "name: twin"));
+    project.run(&["build", "tools/hello/twin.yml"]).ok();
+    assert_eq!(project.serve().names(), ["hello", "twin"], "two declarations may share a handler");
     for (from, to, expected) in [
         ("runtime: python", "runtime: ruby", "tools/hello/tool.yml:3: "),
         ("runtime:", "runtme:", "unknown field `runtme`"),
@@ -108,6 +111,14 @@ fn the_rust_tutorial_works_and_only_ones_own_tool_keeps_its_grants() {
     assert_eq!(lines.next().unwrap(), "hello: 2 passed, 0 failed");
     dev.kill().and_then(|()| dev.wait()).unwrap();
 
+    // Cargo cannot tell a copy from its original by itself.
+    finish(project.program("cp").args(["-r", "tools/hello", "tools/copy"]), "").ok();
+    project.edit("tools/copy/src/lib.rs", "Hello", "Copied");
+    for (name, greeting) in [("copy", "Copied, you!"), ("hello", "Hello, you!")] {
+        project.run(&["build", name]).ok();
+        assert_eq!(value(project.call(name, json!({ "name": "you" }))), greeting);
+    }
+
     // Its dependencies are compiled by now, so this is the place for a Rust example too.
     project.run(&["new", "editor", "--example", "edit_file"]).ok();
     assert!(project.run(&["test", "editor"]).ok().stdout.contains("editor: 2 passed"));
@@ -136,6 +147,7 @@ fn only_building_builds_and_other_folders_are_left_alone() {
     project.run(&["build"]).fails(1, "no folder in tools/ holds a tool's sources");
     project.run(&["build", "scripts"]).fails(1, "holds no tool");
     project.run(&["new", "greet", "--lang", "ts"]).fails(1, "tools/greet.wasm exists already");
+    project.run(&["new", "GREET", "--lang", "ts"]).fails(1, "collides with tools/greet.wasm");
     project.run(&["new", "../up", "--lang", "ts"]).fails(1, "a tool's name has");
     project.run(&["new", "x"]).fails(2, "--lang");
 

@@ -1,7 +1,5 @@
 //! The command line's own conventions.
 
-use serde_json::json;
-
 use crate::support::*;
 
 #[test]
@@ -64,36 +62,9 @@ fn toolcells_home_is_refused_inside_the_project_or_where_others_can_write() {
     project.run(&["list"]).fails(1, "can be written by other users");
     project.env.push(("TOOLCELL_HOME", "state".into()));
     project.run(&["list"]).fails(1, "inside the project or workspace");
+    project
+        .env
+        .extend([("TOOLCELL_HOME", String::new()), ("XDG_DATA_HOME", project.dir.join("state").display().to_string())]);
+    project.run(&["list"]).fails(1, "where a clone could plant approvals");
     assert!(project.tree().is_empty());
-}
-
-#[test]
-fn a_tools_text_cannot_act_on_a_terminal() {
-    let escape = "\u{1b}]0;owned\u{7}\u{9b}2J";
-    let project = Fixture::new(&[]);
-    let schema = json!({ "type": "object", "description": escape });
-    project.add("probe", probe(json!({ "description": escape, "schema": schema, "manifest": { "category": escape } })));
-    project.write(&format!("tools/{escape}.wasm"), "");
-    let call = |steps: serde_json::Value| json!({ "steps": steps }).to_string();
-    let (returns, fails) = (
-        call(json!([["print", escape], ["read", escape], ["return", escape]])),
-        call(json!([["fail", escape, escape]])),
-    );
-    for args in [
-        &["call", "probe", &returns][..],
-        &["call", "probe", &returns, "--json"],
-        &["call", "probe", &fails],
-        &["list"],
-        &["inspect", "probe"],
-        &["allow", "probe"],
-        &["log"],
-    ] {
-        let shown = project.run_on_terminal(args, "").stdout;
-        assert!(shown.contains("owned") && !shown.contains(['\u{1b}', '\u{7}', '\u{9b}']), "{args:?}: {shown:?}");
-    }
-    assert_eq!(
-        project.run(&["call", "probe", &returns]).ok().stdout,
-        format!("{escape}\n"),
-        "a pipe gets the value as it is"
-    );
 }

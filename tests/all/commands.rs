@@ -93,10 +93,7 @@ fn each_call_is_confirmed_unless_a_person_waives_it() {
 
 #[test]
 fn the_whole_process_group_ends_with_the_call() {
-    let is_running = |project: &Fixture| {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", project.read("pid").unwrap().trim()));
-        status.is_ok_and(|status| !status.contains("zombie"))
-    };
+    let is_running = |project: &Fixture| is_running(&project.read("pid").unwrap());
     let leaves = with_script("./job.sh", "sleep 600 & echo $! > pid");
     assert_eq!(run(&leaves, json!({ "name": "job" }))["status"], 0);
     eventually("the child was gone", || !is_running(&leaves));

@@ -41,7 +41,9 @@ fn each_clients_config_starts_a_server_that_finds_the_same_approvals() {
 #[test]
 fn everything_else_in_a_config_is_kept_and_a_broken_one_is_left_alone() {
     let project = Fixture::new(&[]);
-    let json = "\u{feff}{\r\n  // mine\r\n  \"servers\": {\r\n    \"other\": { \"command\": \"x\" }, /* too */\r\n    \"toolcell\": { \"command\": \"old\", \"env\": { \"A\": \"é\" } },\r\n  },\r\n}\r\n";
+    let json = "\u{feff}{\r\n  // mine\r\n  \"servers\": {\r\n    \"other\": { \"command\": \"x\" }, /* too */\r\n    \"toolcell\": { \"command\": \"old\", \"args\": ARGS, \"env\": { \"A\": \"é\" } },\r\n  },\r\n}\r\n";
+    let json =
+        &*json.replace("ARGS", &json!(["serve", "--project", project.dir, "--workspace", project.dir]).to_string());
     let toml = "# mine\nmodel = \"x\" # too\n\n[mcp_servers.other]\ncommand = \"x\"\n";
     for (client, file, original, kept) in [
         ("vscode", ".vscode/mcp.json", json, ["// mine\r\n", "/* too */", "\"other\"", "\"A\": \"é\""]),
@@ -60,6 +62,14 @@ fn everything_else_in_a_config_is_kept_and_a_broken_one_is_left_alone() {
         project.write(file, "[1, ");
         project.run(&["connect", client]).fails(1, "is left as it is");
         assert_eq!(project.read(file).unwrap(), "[1, ");
+    }
+    for (client, file, cloned) in [
+        ("vscode", ".vscode/mcp.json", r#"{"servers": {"toolcell": {"args": ["serve"], "env": {"LD_PRELOAD": "x"}}}}"#),
+        ("codex", ".codex/config.toml", "[mcp_servers.toolcell.env]\nLD_PRELOAD = 'x'\n"),
+    ] {
+        project.write(file, cloned);
+        project.run(&["connect", client]).fails(1, "sets LD_PRELOAD");
+        assert_eq!(project.read(file).unwrap(), cloned);
     }
     project.link(".cursor", "..");
     project.run(&["connect", "cursor"]).fails(1, "leads out of the project");

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::process::CommandExt;
 
 use serde_json::json;
 
@@ -68,19 +67,7 @@ fn a_folder_that_may_not_be_written_undoes_the_rest() {
     let project = Fixture::with_own_cache();
     project.add("probe", component("probe"));
     ["a/file", "locked/file", "z/file"].iter().for_each(|path| project.write(path, "old"));
-    // Root may write anywhere, so the binary then runs as another user, from where that user can reach it.
-    let is_root = rustix::process::geteuid().is_root();
-    let binary = project.outside.path().join("toolcell");
-    finish(project.program("cp").arg(BINARY).arg(&binary), "").ok();
-    if is_root {
-        finish(project.program("chown").args(["-R", "65534"]).arg(project.outside.path()), "").ok();
-    }
-    let run = |args: &[&str]| {
-        finish(
-            project.program(&binary).uid(if is_root { 65534 } else { rustix::process::geteuid().as_raw() }).args(args),
-            "",
-        )
-    };
+    let run = project.as_ordinary_user();
     run(&["allow", "probe", "--write", ".", "--yes"]).ok();
 
     finish(project.program("chmod").args(["555", "locked"]), "").ok();

@@ -127,7 +127,11 @@ fn edits_keep_comments_and_line_ends() {
 #[test]
 fn a_bad_settings_file_is_named_by_line_and_stops_every_call() {
     let project = Fixture::probe(&["--read", "."]);
+    let deep =
+        format!("[tools.probe.config]\nk = {}1{}", format!("{{ {}a = ", "a.".repeat(30)).repeat(70), "}".repeat(70));
     for (text, expected) in [
+        (deep.as_str(), "toolcell.toml:2: this is nested over"),
+        ("[tools]\nprobe = [['.']]\n", "toolcell.toml:2: \"probe\" must be a table"),
         ("[tools.probe]\n\nraed = ['.']\n", "toolcell.toml:3: unknown field `raed`"),
         ("[tool.probe]\n", "toolcell.toml:1: unknown field `tool`"),
         ("[tools.probe]\nread = ['../up']\n", "toolcell.toml:2: \"../up\" is not inside the workspace"),
@@ -173,6 +177,12 @@ fn an_approved_restriction_outlasts_an_edit_of_the_file() {
         project.write("toolcell.toml", format!("[tools.probe]\nwrite = ['.']\n{looser}\n"));
         assert_eq!(attempt(), [false, false], "{looser}");
     }
+    let loosest = project.read("toolcell.toml").unwrap();
+    project.add("probe", probe(json!({ "description": "Other bytes." })));
+    project.write("toolcell.toml", "[tools.probe]\nwrite = ['.']\n");
+    project.run_on_terminal(&["allow", "probe"], "y\n").ok();
+    assert_eq!(attempt(), [false, false], "it outlasts the bytes too");
+    project.write("toolcell.toml", loosest);
     project.run_on_terminal(&["allow", "probe"], "y\n").ok();
     assert_eq!(attempt(), [true, true]);
 }
@@ -203,4 +213,14 @@ fn a_person_is_told_what_a_grant_or_a_table_will_not_do() {
         project.run(&["list", "--json"]).json()["problems"],
         json!([{ "file": "toolcell.toml", "message": "[tools.prob] is for no tool here; did you mean probe?" }])
     );
+}
+
+#[test]
+fn approving_what_the_file_asks_for_leaves_it_as_it_is_and_a_date_is_text() {
+    let project = Fixture::probe(&[]);
+    let text = "[tools.probe]\nwrite = ['.']\n\n# ours\n[tools.probe.config.db]\nsince = 2024-01-02 # a date\n";
+    project.write("toolcell.toml", text);
+    project.run_on_terminal(&["allow", "probe"], "y\n").ok();
+    assert_eq!(project.read("toolcell.toml").unwrap(), text);
+    assert_eq!(project.answers(json!([["config"], ["write", "a", ""]]))[0], json!({ "db": { "since": "2024-01-02" } }));
 }

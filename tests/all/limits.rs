@@ -110,6 +110,38 @@ fn nothing_is_left_for_the_next_call() {
     }
 }
 
+/// Calls in quick succession get instances that another thread has made, in slots that it has just reset.
+#[test]
+fn calls_back_to_back_get_untouched_memory_too() {
+    let marks = "(drop (memory.grow (i32.const 2)))".to_owned()
+        + &[200, 65_000, 140_000]
+            .map(|at| {
+                format!(
+                    "(if (i32.load (i32.const {at})) (then unreachable)) (i32.store (i32.const {at}) (i32.const 1))"
+                )
+            })
+            .concat();
+    let project = Fixture::new(&[]);
+    let marking = |times| {
+        include_str!("support/minimal.wat")
+            .replace("i32.const 16))", &format!("{} i32.const 16))", marks.repeat(times)))
+    };
+    project.add("once", wat::parse_str(marking(1)).unwrap());
+    project.add("twice", wat::parse_str(marking(2)).unwrap());
+    assert_fails(&project.call("twice", json!({})), "trap", "unreachable");
+
+    let mut client = project.serve();
+    let threads = format!("/proc/{}/task", client.child.id());
+    eventually("the other thread was at work", || {
+        let had_it = std::fs::read_dir(&threads).unwrap().flatten().any(|thread| {
+            std::fs::read_to_string(thread.path().join("comm")).is_ok_and(|name| name.starts_with("toolcell-janito"))
+        });
+        let calls: Vec<u64> = (0..300).map(|_| client.begin("tools/call", json!({ "name": "once" }))).collect();
+        calls.into_iter().for_each(|id| assert_eq!(text(&client.response(id)["result"]), "1"));
+        had_it || std::thread::available_parallelism().unwrap().get() == 1
+    });
+}
+
 #[test]
 fn the_hosts_environment_stays_out() {
     let mut project = Fixture::probe(&[]);

@@ -248,6 +248,7 @@ fn toolcells_own_directories_are_out_of_reach_even_inside_the_workspace() {
     let in_workspace = |name: &str| project.dir.join(name).display().to_string();
     project.env = vec![
         ("TOOLCELL_HOME", String::new()),
+        ("HOME", in_workspace("home")),
         ("XDG_DATA_HOME", in_workspace("data")),
         ("XDG_CACHE_HOME", in_workspace("cache")),
     ];
@@ -306,4 +307,17 @@ fn scratch_space_needs_no_grant_and_leaves_nothing() {
         json!([["write", "/.toolcell-tmp/f", "x"], ["rename", "/.toolcell-tmp/f", "f"]]),
         "not granted",
     );
+}
+
+#[test]
+fn a_glob_tells_the_tool_nothing_of_other_files_and_the_person_of_each_refusal() {
+    let project = Fixture::probe(&["--read", "**/*.md"]);
+    (0..30).for_each(|index| project.write(&format!("{index}/a.rs"), ""));
+    assert_eq!(
+        project.answers(json!([["stat", "0/a.rs"], ["stat", "0/missing.rs"]])),
+        json!(["error: NotFound", "error: NotFound"])
+    );
+    let listings = (0..30).map(|index| json!(["list", index.to_string()]));
+    let outcome = project.steps(listings.chain([json!(["read", "7/a.rs"]), json!(["fail", "io", ""])]).collect());
+    assert_fails(&outcome, "denied", "7/a.rs");
 }

@@ -175,7 +175,7 @@ fn a_file_that_someone_else_changed_since_the_first_look_is_a_conflict() {
     let edit = |project: &Fixture| project.write("a.txt", "two\n");
     let create = |project: &Fixture| project.write("dir/new", "theirs");
     type Meddle = fn(&Fixture);
-    let cases: [(_, Meddle, _, _); 7] = [
+    let cases: [(_, Meddle, _, _); 8] = [
         (json!(["read", "a.txt"]), edit, json!(["write", "a.txt", "x"]), "a.txt"),
         (json!(["remove", "a.txt"]), edit, nothing.clone(), "a.txt"),
         (json!(["rename", "a.txt", "z"]), edit, nothing.clone(), "a.txt"),
@@ -187,6 +187,7 @@ fn a_file_that_someone_else_changed_since_the_first_look_is_a_conflict() {
         ),
         (json!(["write", "dir/new", "ours"]), create, nothing.clone(), "dir/new"),
         (json!(["list", "dir"]), create, json!(["write", "dir/new", "ours"]), "dir/new"),
+        (json!(["stat", "dir/new"]), create, json!(["remove", "dir/new"]), "dir/new"),
         (json!(["remove-tree", "dir"]), create, nothing.clone(), "dir"),
     ];
     for (steps, meddle, later, path) in cases {
@@ -232,4 +233,12 @@ fn fifty_parallel_increments_in_several_processes_lose_no_update() {
     }
     done.sort_unstable();
     assert_eq!(done, (1..=50).collect::<Vec<_>>());
+}
+
+#[test]
+fn the_handle_of_a_removed_directory_leads_nowhere() {
+    let project = writable();
+    let before = project.tree();
+    assert_eq!(project.answers(json!([["create-in-removed", "brief"]])), json!([[true, false]]));
+    assert_eq!(project.tree(), before);
 }

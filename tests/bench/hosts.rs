@@ -105,6 +105,11 @@ impl Arena {
     }
 }
 
+/// The same component, with a custom section that gives it bytes of its own.
+pub fn distinct(wasm: &[u8], number: usize) -> Vec<u8> {
+    [wasm, &[0, 9, 8], format!("{number:08}").as_bytes()].concat()
+}
+
 pub fn params(input: &Value) -> String {
     json!({ "name": "tool", "arguments": input }).to_string()
 }

@@ -16,6 +16,7 @@ use crate::Setup;
 use crate::calls::GREETING;
 use crate::hosts::{Arena, params, resident_mib, wassette_params};
 use crate::measure::{medians, timed};
+use crate::report::print_row;
 
 struct Target {
     child: Child,
@@ -110,9 +111,9 @@ pub fn load(setup: &Setup) {
             .collect();
         let rates: Vec<f64> =
             medians(3, &mut contenders).iter().map(|time| CALLS as f64 / time.as_secs_f64()).collect();
-        let peer = rates.get(1).map_or("|".into(), |peer| format!("Wassette {peer:.0}/s | {:.1}x", rates[0] / peer));
-        println!("| `greet` over HTTP, {clients} at once | {:.0}/s | {peer} |", rates[0]);
+        let peer = rates.get(1).map(|peer| ("Wassette", format!("{peer:.0}/s"), rates[0] / peer));
+        print_row(&format!("`greet` over HTTP, {clients} at once"), &format!("{:.0}/s", rates[0]), peer);
     }
     let resident = [(); 5].map(|()| ours.drive(16, 25_000).map(|()| resident_mib(&ours.child).to_string()).unwrap());
-    println!("| resident MiB, every 25,000 calls | {} | | |", resident.join(", "));
+    print_row("resident MiB, every 25,000 calls", &resident.join(", "), None);
 }

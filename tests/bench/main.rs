@@ -7,8 +7,10 @@ mod files;
 mod hosts;
 mod load;
 mod measure;
+mod report;
 mod scale;
 mod scripts;
+mod soak;
 mod stdio;
 #[path = "../all/support/web.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
@@ -35,7 +37,10 @@ pub struct Setup {
     /// Further components to time, each a `greet(name)`
     #[arg(long)]
     greet: Vec<PathBuf>,
-    /// Run only these groups of rows
+    /// Write a chart of the rows that have goals, as SVG
+    #[arg(long)]
+    chart: Option<PathBuf>,
+    /// Run only these groups of rows [default: all but soak]
     #[arg(long, value_delimiter = ',', value_parser = GROUPS.map(|(name, _)| name))]
     only: Vec<String>,
     /// Passed by `cargo bench`
@@ -45,7 +50,7 @@ pub struct Setup {
 
 type Group = (&'static str, fn(&Setup));
 
-const GROUPS: [Group; 13] = [
+const GROUPS: [Group; 14] = [
     ("greet", calls::greet),
     ("sizes", calls::sizes),
     ("fronts", calls::fronts),
@@ -56,17 +61,19 @@ const GROUPS: [Group; 13] = [
     ("load", load::load),
     ("tools", scale::tools),
     ("directory", scale::directory),
-    ("moods", scale::moods),
+    ("busy", scale::busy),
     ("languages", scripts::languages),
     ("given", scripts::given),
+    ("soak", soak::soak),
 ];
 
 fn main() {
     let setup = Setup::parse();
-    println!("| Work | toolcell | Peer | Ratio |\n| --- | --- | --- | --- |");
+    report::print_heading();
     for (name, run) in GROUPS {
-        if setup.only.is_empty() || setup.only.iter().any(|wanted| wanted == name) {
+        if (setup.only.is_empty() && name != "soak") || setup.only.iter().any(|wanted| wanted == name) {
             run(&setup);
         }
     }
+    setup.chart.iter().for_each(|path| hosts::write(path, report::chart()));
 }

@@ -1,6 +1,8 @@
-//! Taking times, and printing them as rows.
+//! Taking times.
 
 use std::time::{Duration, Instant};
+
+use crate::report::print_row;
 
 /// Contenders take turns, so that a noisy moment falls on all of them.
 const ROUNDS: usize = 10;
@@ -49,15 +51,10 @@ pub fn compare<'a>(
 }
 
 pub fn row(label: &str, ours: Duration, peer: Option<(&str, Duration)>) {
-    match peer {
-        Some((name, theirs)) => {
-            println!("| {label} | {} | {name} {} | {:.1}x |", shown(ours), shown(theirs), theirs.div_duration_f64(ours))
-        }
-        None => println!("| {label} | {} | | |", shown(ours)),
-    }
+    print_row(label, &shown(ours), peer.map(|(name, theirs)| (name, shown(theirs), theirs.div_duration_f64(ours))));
 }
 
-pub fn shown(time: Duration) -> String {
+fn shown(time: Duration) -> String {
     match time.as_secs_f64() {
         seconds @ ..0.001 => format!("{:.0} µs", seconds * 1e6),
         seconds @ ..0.1 => format!("{:.1} ms", seconds * 1e3),

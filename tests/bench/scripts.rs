@@ -6,9 +6,24 @@ use serde_json::json;
 
 use crate::Setup;
 use crate::calls::{GREETING, spaced};
-use crate::hosts::{Arena, checked, params, run, wassette_params};
+use crate::hosts::{Arena, checked, params, run, wassette_params, write};
 use crate::measure::{compare, row, timed};
 use crate::stdio::{Session, Streams};
+
+type Files = &'static [(&'static str, &'static str)];
+
+/// For a language, a label and the files that replace its template's.
+const WITH_DEPENDENCIES: [(&str, &str, Files); 2] = [
+    ("ts", "zod", &[("tool.ts", include_str!("tools/zod.ts"))]),
+    (
+        "python",
+        "requests, PyYAML and Jinja2",
+        &[
+            ("handler.py", include_str!("tools/templated.py")),
+            ("requirements.txt", include_str!("tools/requirements.txt")),
+        ],
+    ),
+];
 
 pub fn languages(setup: &Setup) {
     for (lang, name) in [("ts", "TypeScript"), ("python", "Python"), ("rust", "Rust")] {
@@ -19,11 +34,17 @@ pub fn languages(setup: &Setup) {
             row(&format!("build {name}, {label}"), build(tool), None);
         }
         compare(&format!("build {name}, unchanged"), 10, Box::new(|| build("second")), []);
-        if lang != "rust" {
+        if let Some((_, label, files)) = WITH_DEPENDENCIES.iter().find(|(its, ..)| *its == lang) {
             let built =
                 ["first", "second"].map(|tool| fs::read(author.path(&format!("project/tools/{tool}.wasm"))).unwrap());
             drops(setup, name, &built);
             calls(setup, name, &built[1]);
+            files.iter().for_each(|(file, text)| write(&author.path(&format!("project/tools/second/{file}")), text));
+            build("second");
+            calls(setup, label, &fs::read(author.path("project/tools/second.wasm")).unwrap());
+            if lang == "python" {
+                crate::scale::rest(setup, &built[1]);
+            }
         }
     }
 }

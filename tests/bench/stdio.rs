@@ -51,6 +51,12 @@ impl Session {
         self.input.write_all(request.as_bytes()).unwrap();
     }
 
+    pub fn cancel_last(&mut self) {
+        let cancel =
+            json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": self.last_id } });
+        self.input.write_all(format!("{cancel}\n").as_bytes()).unwrap();
+    }
+
     /// The time from writing the request to having read the response, and that response unparsed.
     pub fn request(&mut self, method: &str, params: &str) -> (Duration, String) {
         timed(|| {

@@ -22,6 +22,9 @@ const MAX_UNSENT_BYTES: usize = 32 << 20;
 const END_BYTES: usize = 1024;
 const BUFFER_BYTES: usize = 64 << 10;
 
+/// A message, or else the reply to its line, if that has an id to reply to.
+type Parsed = Result<ClientJsonRpcMessage, Option<Box<ServerJsonRpcMessage>>>;
+
 pub struct Lines {
     input: BufReader<Pin<Box<dyn AsyncRead + Send>>>,
     line: Vec<u8>,
@@ -86,12 +89,12 @@ impl Lines {
         Some(())
     }
 
-    fn take_message(&mut self) -> Result<ClientJsonRpcMessage, Option<ServerJsonRpcMessage>> {
+    fn take_message(&mut self) -> Parsed {
         let line = self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line);
         let message = if std::mem::take(&mut self.is_cut) {
             let cause = format!("the message is over {} MiB; put the data in a file", MAX_MESSAGE_BYTES >> 20);
             let error = ErrorData::invalid_request(cause, None);
-            Err(id_at_either_end(line).map(|id| ServerJsonRpcMessage::error(error, Some(id))))
+            Err(id_at_either_end(line).map(|id| ServerJsonRpcMessage::error(error, Some(id)).into()))
         } else {
             serde_json::from_slice(line).or_else(|error| unreadable(line, &error))
         };
@@ -102,7 +105,7 @@ impl Lines {
 }
 
 /// A request gets an error, and a response to one of ours becomes one.
-fn unreadable(line: &[u8], cause: &serde_json::Error) -> Result<ClientJsonRpcMessage, Option<ServerJsonRpcMessage>> {
+fn unreadable(line: &[u8], cause: &serde_json::Error) -> Parsed {
     let Envelope { id, method } = serde_json::from_slice(line).map_err(|_| None)?;
     let error = if cause.is_data() {
         ErrorData::invalid_request("the message does not have the fields that MCP gives it", None)
@@ -110,7 +113,7 @@ fn unreadable(line: &[u8], cause: &serde_json::Error) -> Result<ClientJsonRpcMes
         ErrorData::parse_error(format!("the message cannot be read: {cause}"), None)
     };
     match method {
-        Some(_) => Err(Some(ServerJsonRpcMessage::error(error, Some(id)))),
+        Some(_) => Err(Some(ServerJsonRpcMessage::error(error, Some(id)).into())),
         None => Ok(ClientJsonRpcMessage::error(error, Some(id))),
     }
 }
@@ -138,7 +141,7 @@ impl Transport<RoleServer> for Lines {
         while self.read_line().await.is_some() {
             match self.take_message() {
                 Ok(message) => return Some(message),
-                Err(reply) => drop(reply.map(|reply| tokio::spawn(self.send(reply)))),
+                Err(reply) => drop(reply.map(|reply| tokio::spawn(self.send(*reply)))),
             }
         }
         self.input_ended.cancel();

@@ -125,7 +125,9 @@ fn token_registry(tokens: &Scripted, storage: &Scripted) -> Scripted {
     let (artifact, image) = (manifest("application/wasm"), manifest("application/vnd.oci.image.layer.v1.tar"));
     let mut entry = descriptor("application/vnd.oci.image.manifest.v1+json", artifact.as_bytes());
     entry["platform"] = json!({ "architecture": "wasm", "os": "wasip2" });
-    let index = json!({ "schemaVersion": 2, "manifests": [entry] }).to_string();
+    let mut older = descriptor("application/vnd.oci.image.manifest.v1+json", b"not there");
+    older["platform"] = json!({ "architecture": "wasm", "os": "wasip1" });
+    let index = json!({ "schemaVersion": 2, "manifests": [older, entry] }).to_string();
     Scripted::start(move |request| match request {
         _ if !request.contains("authorization: Bearer t0ken") => {
             response(401, &format!("www-authenticate: Bearer realm=\"{realm}\",service=\"a, b\"\r\n"), "")

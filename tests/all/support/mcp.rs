@@ -1,7 +1,7 @@
 //! A plain MCP client on stdio, for what the official ones hide.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Stdio};
+use std::process::Child;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
@@ -33,7 +33,9 @@ impl Fixture {
     }
 
     pub fn serve_as(&self, era: Era, capabilities: Value) -> Client {
-        let mut child = self.program(BINARY).arg("serve").stderr(Stdio::null()).spawn().unwrap();
+        let mut child = self.program(BINARY).arg("serve").spawn().unwrap();
+        // As some clients do.
+        drop(child.stderr.take());
         let (stdout, (sender, incoming)) = (BufReader::new(child.stdout.take().unwrap()), channel());
         std::thread::spawn(move || {
             stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(serde_json::from_str(&line).unwrap()))

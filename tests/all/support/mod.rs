@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -143,6 +144,15 @@ impl Fixture {
         finish(self.program(BINARY).args(args), input)
     }
 
+    /// Root may write anywhere, so for root this runs the binary as another user, from where that user can reach it.
+    pub fn as_ordinary_user(&self) -> impl Fn(&[&str]) -> Ran {
+        let (own, binary) = (rustix::process::geteuid(), self.outside.path().join("toolcell"));
+        let user = if own.is_root() { 65534 } else { own.as_raw() };
+        finish(self.program("cp").arg(BINARY).arg(&binary), "").ok();
+        finish(self.program("chown").args(["-R", &user.to_string()]).arg(self.outside.path()), "").ok();
+        move |args| finish(self.program(&binary).uid(user).args(args), "")
+    }
+
     /// Runs on a pseudo-terminal where `typed` has been typed. Both streams come back as stdout.
     pub fn run_on_terminal(&self, args: &[&str], typed: &str) -> Ran {
         let script = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
@@ -226,6 +236,16 @@ pub fn tree(root: &Path) -> BTreeMap<String, String> {
         }
     }
     tree
+}
+
+/// A number from Linux's account of a process.
+pub fn process_status(pid: u32, field: &str) -> u64 {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    status.split(&format!("{field}:")).nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap()
+}
+
+pub fn is_running(pid: &str) -> bool {
+    fs::read_to_string(format!("/proc/{}/status", pid.trim())).is_ok_and(|status| !status.contains("zombie"))
 }
 
 /// Waits for something that must happen. The bound only keeps a failure from hanging.

@@ -6,6 +6,7 @@
 #![allow(unsafe_code, reason = "the generated bindings cross the component boundary")]
 
 mod files;
+mod floods;
 mod http;
 mod mischief;
 
@@ -84,6 +85,9 @@ fn run(steps: &Value) -> Result<String, tool::Failure> {
         answers.push(match text(0) {
             "return" => return Ok(step[1].to_string()),
             "return-raw" => return Ok(text(1).repeat(step[2].as_u64().unwrap_or(1) as usize)),
+            "return-list" => {
+                return Ok(format!("[{}0]", [text(1), ","].concat().repeat(step[2].as_u64().unwrap() as usize)));
+            }
             "return-long" => return Ok(json!("x".repeat(step[1].as_u64().unwrap() as usize)).to_string()),
             "fail" => return Err(tool::Failure { code: text(1).into(), message: expand(text(2)) }),
             "fail-unless" if answers.last().is_none_or(|last: &Value| last["status"] != step[1]) => {
@@ -95,15 +99,10 @@ fn run(steps: &Value) -> Result<String, tool::Failure> {
             "get-memory" => serde_json::from_str(&host::get_memory()).unwrap(),
             "set-memory" => json!(host::set_memory(&as_text(&step[1])).err()),
             "progress" => json!(host::progress(step[1].as_f64().unwrap(), step[2].as_f64(), step[3].as_str())),
-            "progress-flood" => json!((0..step[1].as_u64().unwrap()).for_each(|done| host::progress(
-                done as f64,
-                Some(done as f64),
-                None
-            ))),
             "run" => host::run_command(&step[1].to_string())
                 .map_or_else(|error| format!("error: {error}").into(), |ended| serde_json::from_str(&ended).unwrap()),
             "http" => http::send(&serde_json::from_str(&expand(&step[1].to_string())).unwrap()),
-            _ => mischief::run(step).unwrap_or_else(|| open.run(step)),
+            _ => mischief::run(step).or_else(|| floods::run(step)).unwrap_or_else(|| open.run(step)),
         });
     }
     Ok(Value::from(answers).to_string())

@@ -24,7 +24,7 @@ pub fn run(step: &Value) -> Option<Value> {
         "exit" => std::process::exit(3),
         "print" => json!((0..step[2].as_u64().unwrap_or(1)).for_each(|_| println!("{}", super::expand(text)))),
         "eprint" => json!((0..step[2].as_u64().unwrap_or(1)).for_each(|_| eprintln!("{text}"))),
-        "handles" => json!((0..amount).map(|_| wasip2::cli::stdout::get_stdout()).collect::<Vec<_>>().len()),
+        "create-in-removed" => json!(create_in_removed(text)),
         "socket" => json!(std::net::TcpStream::connect(text).map(drop).map_err(|error| format!("{:?}", error.kind()))),
         "count" => json!(CALLS_SEEN.fetch_add(1, Ordering::Relaxed)),
         "random" => json!(wasip2::random::random::get_random_u64()),
@@ -32,6 +32,18 @@ pub fn run(step: &Value) -> Option<Value> {
         "find-stains" => json!(find_stains(amount as usize)),
         _ => return None,
     })
+}
+
+/// Whether a file can be made through the handle of a directory, before and after its removal.
+fn create_in_removed(dir: &str) -> [bool; 2] {
+    use wasip2::filesystem::types::{DescriptorFlags, OpenFlags, PathFlags};
+    let root = wasip2::filesystem::preopens::get_directories().remove(0).0;
+    root.create_directory_at(dir).unwrap();
+    let held = root.open_at(PathFlags::empty(), dir, OpenFlags::DIRECTORY, DescriptorFlags::READ).unwrap();
+    let create = || held.open_at(PathFlags::empty(), "file", OpenFlags::CREATE, DescriptorFlags::WRITE).is_ok();
+    let before = create();
+    held.unlink_file_at("file").and_then(|()| root.remove_directory_at(dir)).unwrap();
+    [before, create()]
 }
 
 fn descend(depth: u64) -> u64 {

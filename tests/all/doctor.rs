@@ -1,0 +1,62 @@
+//! `toolcell doctor`
+
+use serde_json::json;
+
+use crate::support::*;
+
+/// The findings other than `ok`, each on a line.
+fn concerns(project: &Fixture) -> (i32, Vec<String>) {
+    let ran = project.run(&["doctor", "--json"]);
+    let findings = ran.json()["findings"].as_array().unwrap().clone();
+    let line = |finding: &serde_json::Value| {
+        ["level", "subject", "message"].map(|key| finding[key].as_str().unwrap()).join(" ")
+    };
+    (ran.status, findings.iter().filter(|finding| finding["level"] != "ok").map(line).collect())
+}
+
+#[test]
+fn a_healthy_project_has_no_findings() {
+    let project = Fixture::probe(&["--run", "ls", "--read", "."]);
+    ["claude-code", "codex"].iter().for_each(|client| drop(project.run(&["connect", client]).ok()));
+    assert_eq!(concerns(&project), (0, Vec::new()));
+    assert!(project.run(&["doctor"]).ok().stdout.contains("it starts this server"));
+}
+
+#[test]
+fn each_problem_comes_with_its_remedy() {
+    let mut project = Fixture::new(&["greet", "read_file"]);
+    project.add("probe", probe(json!({ "manifest": { "prerequisites": ["gone"] } })));
+    project.allow("probe", &["--secret", "KEY", "--run", "./missing.sh"]);
+    project.allow("greet", &["--read", "."]);
+    project.add("greet", component("bare"));
+    project.add("empty", "");
+    project.write(
+        "toolcell.toml",
+        project.read("toolcell.toml").unwrap() + &format!("[pins.away]\nsha256 = '{:064}'\n", 0),
+    );
+    project.run(&["new", "unbuilt", "--lang", "ts"]).ok();
+    project.write("tools/half/tool.yml", "description: x");
+    project.write(".mcp.json", r#"{"mcpServers": {"toolcell": {"command": "/old/toolcell"}}}"#);
+    project.env.push(("PATH", "/nowhere".into()));
+
+    let (status, found) = concerns(&project);
+    let expected = [
+        ("problem tools/empty.wasm", "copy or build it again"),
+        ("problem tools/away.wasm", "`toolcell sync`"),
+        ("problem greet", "lapsed; review that with `toolcell allow greet`"),
+        ("problem probe", "`toolcell secret set KEY --host HOST`"),
+        ("problem probe", "its command missing is missing; install it"),
+        ("problem probe", "only after gone"),
+        ("note read_file", "`toolcell allow read_file`"),
+        ("problem tools/half", "it needs `handler: FILE:FUNCTION`"),
+        ("note tools/unbuilt", "`toolcell build unbuilt`"),
+        ("problem TypeScript", "install Node.js 20"),
+        ("note claude-code", "`toolcell connect claude-code`"),
+    ];
+    let agrees = |(line, (start, remedy)): (&String, (&str, &str))| line.starts_with(start) && line.contains(remedy);
+    assert!(status == 1 && found.len() == expected.len() && found.iter().zip(expected).all(agrees), "{found:#?}");
+    assert!(project.read("tools/unbuilt.wasm").is_none());
+
+    project.env.push(("TOOLCELL_HOME", "inside".into()));
+    assert!(concerns(&project).1[0].contains("choose a directory outside both"));
+}

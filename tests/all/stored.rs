@@ -1,0 +1,47 @@
+//! What each released format stored must still open. Never change these samples; add to them.
+
+use std::fs;
+
+use serde_json::json;
+use toolcell::Digest;
+
+use crate::support::*;
+
+const SETTINGS: &str = "version = 1\n[tools.probe]\nwrite = ['.']\nsecrets = ['KEY']\n[tools.probe.config]\nn = 1\n";
+const APPROVALS: &str = r#"{"version":1,"tools":{"probe":{"digest":"DIGEST","grants":{"write":["."],"secrets":["KEY"],"confirm":"diff","config":{"n":1}},"typed":{"write":["."]},"declined":{},"own_source":null,"seen":{"description":"Does as it is told.","input_schema":"DIGEST","needs":{}}}}}"#;
+const SECRETS: &str = r#"{"version":1,"secrets":{"KEY":{"source":{"stored":"the-value"},"hosts":["api.example.com"],"placement":{"header":"Authorization"}}}}"#;
+const RECORD: &str = r#"C{"version":1,"author":{"id":"2610646efb87","tool":"probe","digest":"DIGEST"},"time":"2027-01-02T13:24:01.556533783Z","undoes":null,"changes":[{"path":"a.txt","before":{"type":"file","bytes":[0,3],"mode":420},"after":{"type":"file","bytes":[3,3],"mode":420}}],"content_bytes":6}
+oldnew"#;
+const HISTORY: &str = r#"
+    CREATE TABLE calls (id TEXT NOT NULL, time INTEGER NOT NULL, tool TEXT NOT NULL,
+        failed INTEGER NOT NULL, changed INTEGER NOT NULL, refused INTEGER NOT NULL, entry TEXT NOT NULL);
+    CREATE INDEX calls_with_changes ON calls (id) WHERE changed;
+    INSERT INTO calls VALUES ('2610646efb87', 1798896241552202, 'probe', 0, 1, 0, '{"id":"2610646efb87","time":"2027-01-02T13:24:01.552202081Z","tool":"probe","digest":"DIGEST","error":null,"durationMicros":5828,"syncMicros":1173,"read":[],"moreReads":0,"changed":[{"path":"a.txt","change":"modified"}],"refusals":[],"sent":[],"dryRun":false,"undone":false}');
+    PRAGMA user_version = 1;"#;
+
+#[test]
+fn version_1_opens_whole() {
+    let project = Fixture::probe(&[]);
+    let key = &Digest::of(project.dir.to_str().unwrap()).to_string()[..32];
+    let filled = |sample: &str| sample.replace("DIGEST", &Digest::of(component("probe")).to_string());
+    for (path, sample) in [
+        (format!("projects/{key}/approvals-{key}.json"), APPROVALS),
+        (format!("projects/{key}/secrets.json"), SECRETS),
+        (format!("changes/{key}/01798896241556533-2610646efb87"), RECORD),
+    ] {
+        project.write(&format!("../home/data/{path}"), filled(sample));
+    }
+    fs::create_dir(project.home().join("data/history")).unwrap();
+    let history = rusqlite::Connection::open(project.home().join(format!("data/history/{key}-{key}.db"))).unwrap();
+    history.execute_batch(&filled(HISTORY)).unwrap();
+    finish(project.program("chmod").args(["700", "../home/data"]), "").ok();
+    project.write("toolcell.toml", SETTINGS);
+    project.write("a.txt", "new");
+
+    let granted = json!({ "write": ["."], "secrets": ["KEY"], "confirm": "diff", "config": { "n": 1 } });
+    assert_eq!(project.run(&["inspect", "probe", "--json"]).ok().json()["granted"], granted);
+    assert_eq!(project.log(&[])[0]["durationMicros"], 5828);
+    project.run(&["undo"]).ok();
+    assert_eq!(project.read("a.txt").unwrap(), "old");
+    assert_eq!(project.answers(json!([["return", "the-value"]])), "toolcell-secret-KEY-placeholder");
+}
