@@ -42,5 +42,5 @@ pub use workspace::{Author, ChangeKind, ChangeSet, Commit, FileChange};
 
 /// For showing a tool's text to people.
 pub mod text {
-    pub use crate::base::text::{join, one_line, printable, say};
+    pub use crate::base::text::{join, likely_slip, one_line, printable, say};
 }

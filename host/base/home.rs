@@ -88,6 +88,19 @@ impl Places {
         self.project.join(SETTINGS_FILE)
     }
 
+    /// A hint for someone who is in a folder of their project rather than at its top.
+    pub fn misplacement(&self) -> Option<String> {
+        if self.tools().exists() || self.settings().exists() {
+            return None;
+        }
+        let has_components = |dir: &Path| {
+            let mut files = std::fs::read_dir(dir.join(TOOLS_DIR)).into_iter().flatten().flatten();
+            files.any(|file| file.path().extension().is_some_and(|extension| extension == "wasm"))
+        };
+        let above = self.project.ancestors().find(|dir| dir.join(SETTINGS_FILE).exists() || has_components(dir))?;
+        Some(format!("this folder has no tools, but {} has; go there, or name it with --project", above.display()))
+    }
+
     /// This user's private data about the project.
     pub(crate) fn project_data(&self) -> PathBuf {
         self.data.join("projects").join(path_key(&self.project))

@@ -34,6 +34,9 @@ pub struct Refusal {
     /// The path, address or command, as the tool chose it.
     pub target: String,
     pub reason: String,
+    /// No grant would allow it. The history does not keep this.
+    #[serde(skip)]
+    pub(crate) is_final: bool,
 }
 
 impl Refusal {
@@ -108,7 +111,12 @@ pub(crate) struct Entries {
 
 impl Ledger {
     pub fn refuse(&self, action: Action, target: &str, reason: &str) {
-        let refusal = Refusal { action, target: clip(target, MAX_TARGET_BYTES).into(), reason: reason.into() };
+        self.note_refusal(action, target, reason, false);
+    }
+
+    pub fn note_refusal(&self, action: Action, target: &str, reason: &str, is_final: bool) {
+        let refusal =
+            Refusal { action, target: clip(target, MAX_TARGET_BYTES).into(), reason: reason.into(), is_final };
         let mut entries = self.0.lock();
         if action == Action::Write && entries.verdict.is_none() {
             entries.verdict = Some(ErrorKind::Denied.because("the tool was refused a write, so no file was changed"));

@@ -59,6 +59,27 @@ pub(crate) fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
+/// For a text that did not parse: a sentence to add about a slip that parsers do not name, or nothing.
+pub fn likely_slip(text: &str) -> String {
+    let slip = |line: &str| match line.trim_start_matches([' ', '\t']) {
+        line if line.starts_with("```") => Some("a Markdown fence; remove it"),
+        line if line.starts_with("//") => Some("a `//` comment, which this format does not have; remove it"),
+        line if line.contains(":\u{a0}")
+            || line.contains("=\u{a0}")
+            || line.contains("\u{a0}=")
+            || line.starts_with('\u{a0}') =>
+        {
+            Some("a no-break space, as in text copied from a web page; type a plain one")
+        }
+        _ => None,
+    };
+    match (1..).zip(text.lines()).find_map(|(number, line)| Some((number, slip(line)?))) {
+        Some((number, slip)) => format!(". Line {number} has {slip}"),
+        None if text.trim().is_empty() => ". It is empty".into(),
+        None => String::new(),
+    }
+}
+
 pub fn join(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
@@ -102,6 +123,19 @@ mod tests {
     fn escapes_are_spelled_out_and_ordinary_text_is_not() {
         assert_eq!(printable("é\t日本\r\n👩‍💻"), "é\t日本\r\n👩‍💻");
         assert_eq!(printable("\x1b[2Ja\rb\u{202e}"), "\\u001b[2Ja\\u000db\\u202e");
+    }
+
+    #[test]
+    fn a_slip_is_named_by_its_line_and_ordinary_text_has_none() {
+        for (text, expected) in [
+            ("a: 1\nb:\u{a0}2", "Line 2 has a no-break"),
+            ("```json\n{}", "fence"),
+            (" // x", "comment"),
+            ("\n", "empty"),
+        ] {
+            assert!(likely_slip(text).contains(expected), "{text:?}");
+        }
+        assert_eq!(likely_slip("url: https://a.example\nsize: 1\u{a0}MiB"), "");
     }
 
     #[test]

@@ -10,7 +10,7 @@ use super::Language;
 use crate::base::error::{Error, Result};
 use crate::base::files::read_text;
 use crate::base::manifest::AssociatedCommand;
-use crate::base::text::without_bom;
+use crate::base::text::{likely_slip, without_bom};
 
 const MAX_BYTES: u64 = 4 << 20;
 
@@ -148,5 +148,5 @@ pub fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
             Err(error) => (error.location().map_or(1, |location| location.line()), error.to_string()),
         }
     };
-    Err(Error::invalid(format!("{}:{line}: {message}", shown(path).display())))
+    Err(Error::invalid(format!("{}:{line}: {message}{}", shown(path).display(), likely_slip(&text))))
 }

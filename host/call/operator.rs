@@ -1,4 +1,4 @@
-//! What only a person does: granting, revoking, keeping secrets, and looking back.
+//! What only a person does: granting, revoking and keeping secrets.
 //!
 //! Never offer these to a model. All but `review` wait for the disk.
 
@@ -7,11 +7,8 @@ use std::path::PathBuf;
 use super::Project;
 use super::terms::require_pin;
 use crate::base::error::{Error, Result};
-use crate::base::ledger::Refusal;
 use crate::base::limits::Limit;
-use crate::history::{Entry, Filter};
 use crate::policy::{Grant, Review, Secret, Secrets, VarName};
-use crate::workspace::{ChangeSet, Commit};
 
 impl Project {
     /// Prepares an offer for a person to look at: of the grants that they `typed`, or else of all
@@ -73,51 +70,5 @@ impl Project {
     /// Returns whether there was such a secret.
     pub fn remove_secret(&self, name: &VarName) -> Result<bool> {
         self.0.policy.set_secret(name, None)
-    }
-
-    /// The calls of every process on this project and workspace, newest first.
-    pub fn history(&self, filter: &Filter) -> Result<Vec<Entry>> {
-        self.0.history.find(filter)
-    }
-
-    /// What the tools of one file were refused in their last calls, without repeats.
-    pub fn recent_refusals(&self, name: &str) -> Result<Vec<Refusal>> {
-        let mut entries = Vec::new();
-        for tool in self.0.catalog.siblings(name) {
-            entries.extend(self.history(&Filter { tool: Some(tool), refused: true, ..Filter::default() })?);
-        }
-        entries.sort_by_key(|entry| std::cmp::Reverse(entry.time));
-        let mut distinct = Vec::new();
-        for refusal in entries.into_iter().flat_map(|entry| entry.refusals) {
-            if distinct.len() < 10 && !distinct.contains(&refusal) {
-                distinct.push(refusal);
-            }
-        }
-        Ok(distinct)
-    }
-
-    /// Forgets every call, and with them the means to undo them.
-    pub fn purge_history(&self) -> Result<()> {
-        self.0.history.purge()
-    }
-
-    /// Returns once no commit is under way, so that a process can exit without cutting one short.
-    pub fn wait_for_commits(&self) {
-        drop(self.0.committing.write());
-    }
-
-    /// Writes out the calls recorded so far. Dropping the last clone of a project does so too.
-    pub fn flush_history(&self) {
-        self.0.history.flush();
-    }
-
-    /// What the call whose id starts with `id` changed, or else the last call whose changes stand.
-    pub fn changes(&self, id: Option<&str>) -> Result<(Commit, ChangeSet)> {
-        self.0.workspace.journal.changes(id)
-    }
-
-    /// Reverses those changes, unless that would destroy a later edit. Returns the call it reversed.
-    pub fn undo(&self, id: Option<&str>) -> Result<Commit> {
-        self.0.workspace.journal.undo(id)
     }
 }

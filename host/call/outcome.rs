@@ -46,7 +46,12 @@ impl Outcome {
     pub fn refusal_note(&self) -> Option<String> {
         let mut note = list("toolcell refused to let the tool:", &self.refusals, self.more_refusals as usize)?;
         // The paths are the tool's choice, so none of them goes into a command that a person might paste.
-        let _ = write!(note, "\nIf it should be allowed, ask the person to run `toolcell allow {}`.", self.tool);
+        let advice = if self.more_refusals == 0 && self.refusals.iter().all(|refusal| refusal.is_final) {
+            "No grant allows that, so find another way. The person can see the refusals with"
+        } else {
+            "If it should be allowed, ask the person to run"
+        };
+        let _ = write!(note, "\n{advice} `toolcell allow {}`.", self.tool);
         Some(note)
     }
 

@@ -127,6 +127,11 @@ impl Project {
         &self.0.places
     }
 
+    /// Returns once no commit is under way, so that a process can exit without cutting one short.
+    pub fn wait_for_commits(&self) {
+        drop(self.0.committing.write());
+    }
+
     /// An empty project within `dir`, that shares nothing with this one but compiled code.
     pub(crate) fn scratch(&self, dir: &Path) -> Result<Self> {
         self.0.options.clone().open_at(self.0.places.scratch(dir)?)

@@ -144,7 +144,7 @@ fn check_start(start: &[u8]) -> Result<(), Unusable> {
         [0, b'a', b's', b'm', _, _, 0, 0, ..] => "it is a core module, not a component; build it for wasm32-wasip2",
         [] => "it is empty; copy or build it again",
         _ if start.len() < 8 && start.starts_with(&b"\0asm"[..start.len().min(4)]) => {
-            "it is cut off; copy or download it again"
+            "it is cut off; copy or download it again, or delete and rebuild it"
         }
         _ if start.starts_with(b"version https://git-lfs") => {
             "it is a Git LFS pointer, not the file itself; run `git lfs pull`"

@@ -19,6 +19,7 @@ use super::terminal::{ask, can_ask, say};
   toolcell allow github_issues --net api.github.com --secret GITHUB_TOKEN
   toolcell allow deploy_run --run 'deploy=./deploy.sh {target:staging|prod}'")]
 pub struct Args {
+    /// A tool, as `toolcell list` shows it
     name: String,
     /// Read a path or glob in the workspace, and what is below it
     #[arg(long, value_name = "PATH")]
@@ -112,13 +113,13 @@ impl Args {
         if self.dev {
             review.own_source = Some(project.source_of(&self.name)?);
         }
-        say(&review);
+        // A damaged history is no reason to keep a person from granting.
+        let refusals = if self.yes { Vec::new() } else { project.recent_refusals(&self.name).unwrap_or_default() };
+        // Ahead of the offer, so that nobody takes them for part of it.
+        let past = (!refusals.is_empty())
+            .then(|| format!("In earlier calls it was refused to:\n  - {}\n\n", join(refusals, "\n  - ")));
+        say(format!("{}{review}", past.unwrap_or_default()));
         if !self.yes {
-            // A damaged history is no reason to keep a person from granting.
-            let refusals = project.recent_refusals(&self.name).unwrap_or_default();
-            if !refusals.is_empty() {
-                say(format!("\nLately it was refused to:\n  - {}", join(refusals, "\n  - ")));
-            }
             if review.offered.is_empty() && !review.releases_card && !self.dev {
                 say(
                     "\nIt asks for nothing more. To grant more, use flags such as --read PATH; `toolcell allow --help` lists them.",
@@ -152,6 +153,7 @@ impl Args {
 #[command(after_help = "Examples:
   toolcell revoke edit_file")]
 pub struct RevokeArgs {
+    /// A tool, as `toolcell list` shows it
     name: String,
 }
 

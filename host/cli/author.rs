@@ -18,9 +18,10 @@ use super::terminal::{say, show};
   toolcell new hello --lang ts
   toolcell new my_search --example repo_search")]
 pub struct NewArgs {
+    /// Letters, digits, `_` and `-`. The model calls the tool by it
     name: String,
     /// The language to write it in
-    #[arg(long, required_unless_present = "example")]
+    #[arg(long, value_name = "rust|ts|python", required_unless_present = "example")]
     lang: Option<Lang>,
     /// Start from this example, in its language
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(build::examples().into_iter().map(|(name, _)| name)))]
@@ -123,6 +124,13 @@ async fn round(project: &Project, path: &std::path::Path, with_tests: bool) -> b
         };
         let summary = join(built.tools.iter().map(|tool| format!("tools/{tool}.wasm {state}")), "\n");
         built.notes.iter().for_each(say);
+        for tool in &built.tools {
+            if project.inspect(tool).await.is_ok_and(|listed| listed.permit.lapsed) {
+                say(format!(
+                    "{tool} has new bytes, so its grants have lapsed. With `toolcell allow {tool} --dev`, it keeps them from now on."
+                ));
+            }
+        }
         if with_tests {
             say(summary);
             test(project, &source, &built).await

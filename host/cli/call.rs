@@ -16,6 +16,7 @@ use super::{Reported, stop_signal};
   toolcell call repo_search '{\"pattern\": \"TODO\", \"max_results\": 20}'
   toolcell call write_file - --dry-run < input.json")]
 pub struct Args {
+    /// A tool, as `toolcell list` shows it
     name: String,
     /// One JSON object, `-` to read it from standard input, or key=value pairs
     input: Vec<String>,

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use anyhow::{Result, bail};
 use serde_json::{Map, Value};
-use toolcell::text::one_line;
+use toolcell::text::{likely_slip, one_line};
 
 use super::Usage;
 
@@ -33,7 +33,8 @@ impl Input {
         };
         let value = serde_json::from_str(text.trim_start_matches('\u{feff}'));
         Ok(Self::Json(value.map_err(|error| {
-            Usage(format!("the input is not JSON: {error}. Give one object, like '{{\"name\": \"world\"}}'"))
+            let slip = likely_slip(&text);
+            Usage(format!("the input is not JSON: {error}{slip}. Give one object, like '{{\"name\": \"world\"}}'"))
         })?))
     }
 

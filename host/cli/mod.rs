@@ -147,6 +147,7 @@ fn run(Cli { project, workspace, command }: Cli) -> Result<()> {
 }
 
 fn run_in(project: &Project, command: InProject) -> Result<()> {
+    project.places().misplacement().inspect(|hint| say(format!("note: {hint}")));
     // With one client, a second thread would only add hops.
     let has_many_clients = matches!(&command, InProject::Serve(args) if args.http.is_some());
     let runtime = if has_many_clients { Builder::new_multi_thread() } else { Builder::new_current_thread() }

@@ -152,6 +152,7 @@ async fn for_each_pin(project: &Project, only: Option<String>, work: impl AsyncF
 #[command(after_help = "Examples:
   toolcell remove greet")]
 pub struct RemoveArgs {
+    /// A tool, as `toolcell list` shows it
     name: String,
 }
 
@@ -167,6 +168,7 @@ impl RemoveArgs {
 #[command(after_help = "Examples:
   toolcell publish greet oci://registry.example.com/team/greet:1")]
 pub struct PublishArgs {
+    /// A tool, as `toolcell list` shows it
     name: String,
     /// oci://REGISTRY/REPOSITORY[:TAG]
     target: String,

@@ -22,7 +22,10 @@ pub fn state(project: &Project) -> Vec<Finding> {
         Err(error) => Level::Problem.about("engine", error),
     };
     vec![
-        Level::Ok.about("project", places.project.display()),
+        places.misplacement().map_or_else(
+            || Level::Ok.about("project", places.project.display()),
+            |hint| Level::Problem.about("project", hint),
+        ),
         judged("workspace", Journal::new(places).recover().map(|()| places.workspace.display())),
         judged("data", has_room(&places.data)),
         judged("cache", has_room(&places.cache)),

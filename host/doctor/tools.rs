@@ -1,27 +1,34 @@
 //! The tools, their grants, and what building their sources takes.
 
-use std::path::Path;
-
 use super::{Finding, Level, judged};
 use crate::base::text::one_line;
 use crate::build::{Language, Source};
 use crate::catalog::{check_name, file_of};
-use crate::{ListedTool, Project};
+use crate::policy::Snapshot;
+use crate::{ListedTool, PathPattern, Project};
 
 pub async fn components(project: &Project) -> Vec<Finding> {
     let (listing, policy) = (project.list().await, project.policy().current());
     let mut findings = vec![match listing.tools.len() {
         0 => Level::Note
             .about("tools", "none is usable; drop a .wasm file into tools/, or start one with `toolcell new`"),
-        count => Level::Ok.about("tools", format!("{count} usable")),
+        count => Level::Ok.about("tools", format!("{count} compiled")),
     }];
     findings.extend(listing.problems.iter().map(|problem| Level::Problem.about(&problem.file, &problem.message)));
-    let pinned = policy.pins().map(|(name, _)| name).filter(|name| check_name(name).is_ok());
+    let is_missing =
+        |name: &&String| check_name(name).is_ok() && !project.places().project.join(file_of(name)).exists();
+    let pinned: Vec<&String> = policy.pins().map(|(name, _)| name).filter(is_missing).collect();
     findings.extend(
         pinned
-            .filter(|name| !project.places().project.join(file_of(name)).exists())
+            .iter()
             .map(|name| Level::Problem.about(file_of(name), "it is pinned, but missing; `toolcell sync` fetches it")),
     );
+    findings.extend(policy.tool_names().filter(is_missing).filter(|name| !pinned.contains(name)).map(|name| {
+        Level::Note.about(
+            file_of(name),
+            "toolcell.toml has a table for it, but it is missing; add or build it, or delete the table",
+        )
+    }));
     for listed in &listing.tools {
         let ListedTool { tool, permit } = listed;
         let (name, grants) = (&tool.name, &permit.grants);
@@ -40,18 +47,29 @@ pub async fn components(project: &Project) -> Vec<Finding> {
                 faults.push(format!("it runs only after {needed}, which is no usable tool here; add that one"));
             }
         }
-        findings.extend(approval(listed));
+        findings.extend(approval(listed, &policy));
+        let paths = grants.read.iter().chain(&grants.write).filter_map(PathPattern::literal);
+        findings.extend(paths.filter(|path| !project.places().workspace.join(path).exists()).map(|path| {
+            Level::Note.about(
+                name,
+                format!("it is granted {path:?}, which does not exist; if that is a slip, revoke and grant again"),
+            )
+        }));
         findings.extend(faults.into_iter().map(|fault| Level::Problem.about(name, fault)));
     }
     findings
 }
 
-fn approval(ListedTool { tool, permit }: &ListedTool) -> Option<Finding> {
-    let (level, cause) = match () {
-        () if permit.lapsed => (Level::Problem, "its file has changed, so its grants have lapsed"),
-        () if permit.suspended => (Level::Problem, "its config or environment is not as you approved it"),
-        () if permit.unanswered => (Level::Note, "it asks for more than it was granted"),
-        () => return None,
+fn approval(ListedTool { tool, permit }: &ListedTool, policy: &Snapshot) -> Option<Finding> {
+    let is_in_settings = policy.tool_names().any(|name| *name == tool.stem);
+    let (level, cause) = match (permit.pending.is_empty(), is_in_settings, policy.has_approval(&tool.stem)) {
+        _ if permit.lapsed => (Level::Problem, "its file has changed, so its grants have lapsed"),
+        _ if permit.suspended => (Level::Problem, "its config or environment is not as you approved it"),
+        (true, ..) => return None,
+        (_, true, false) => (Level::Note, "nothing is approved for it at this path, as after a clone or a move"),
+        (_, false, _) => (Level::Note, "it asks for access, and toolcell.toml lists none for it"),
+        _ if permit.unanswered => (Level::Note, "it asks for more than it was granted"),
+        _ => return None,
     };
     Some(level.about(&tool.name, format!("{cause}; review that with `toolcell allow {}`", tool.name)))
 }
@@ -81,7 +99,6 @@ pub fn sources(project: &Project) -> Vec<Finding> {
 /// One source may give several tools, under other names than its own.
 fn is_built(project: &Project, source: &Source) -> bool {
     let tools = project.catalog().contents().0;
-    let is_from_it = |folder: Option<&Path>| folder == Some(&source.folder);
     project.places().project.join(file_of(&source.name)).exists()
-        || tools.iter().any(|tool| is_from_it(project.source_of(&tool.stem).ok().as_deref()))
+        || tools.iter().any(|tool| project.source_of(&tool.stem).is_ok_and(|folder| folder == source.folder))
 }

@@ -1,7 +1,6 @@
 //! Grants and approvals: what `toolcell.toml` asks for, what this user agreed to, and their overlap.
 
 mod approvals;
-mod approved;
 mod builds;
 mod command_rule;
 #[cfg(test)]

@@ -12,7 +12,7 @@ use super::{Grants, Pin};
 use crate::base::error::{During, Error, Result};
 use crate::base::files::{read_text, resolve_existing, write_atomically};
 use crate::base::home::{Places, SETTINGS_FILE};
-use crate::base::text::{one_line, without_bom};
+use crate::base::text::{likely_slip, one_line, without_bom};
 
 pub(super) const VERSION: i64 = 1;
 const MAX_BYTES: u64 = 1 << 20;
@@ -62,8 +62,8 @@ impl SettingsFile {
                 self.error_at(Some(at..at), &format!("this is nested over {MAX_DEPTH} levels deep; flatten it"))
             );
         }
-        let document =
-            toml_edit::Document::parse(self.body()).map_err(|error| self.error_at(error.span(), error.message()))?;
+        let document = toml_edit::Document::parse(self.body())
+            .map_err(|error| self.error_at(error.span(), &(error.message().to_owned() + &likely_slip(self.body()))))?;
         if let Some(version) = document.get("version").filter(|version| version.as_integer() != Some(VERSION)) {
             let remedy = format!(
                 "this toolcell reads only `version = {VERSION}`, without quotes; upgrade toolcell if the file is newer"

@@ -83,7 +83,7 @@ impl Sandbox {
             let detail = detail(&error);
             Unusable::for_good(match detail {
                 _ if detail.contains("end-of-file") || detail.contains("out of bounds (bound") => {
-                    "it is cut off; copy or download it again".into()
+                    "it is cut off; copy or download it again, or delete and rebuild it".into()
                 }
                 _ if detail.contains("component model async")
                     || Outline::of(wasm).imports.into_iter().any(is_wasi_3) =>

@@ -41,7 +41,7 @@ fn refuse<T: 'static>(
     what: &str,
 ) -> wasmtime::Result<(Result<Resource<T>, ErrorCode>,)> {
     if let Some(granted) = store.data_mut().granted() {
-        granted.ledger.refuse(Action::Request, what, "tools get no raw sockets, only wasi:http");
+        granted.ledger.note_refusal(Action::Request, what, "tools get no raw sockets, only wasi:http", true);
     }
     Ok((Err(ErrorCode::AccessDenied),))
 }

@@ -29,7 +29,7 @@ const BACK_TO_BACK: Duration = Duration::from_micros(400);
 /// Enough to bridge the time that the janitor takes to wake.
 const SPARES_BACK_TO_BACK: usize = 6;
 /// Large instances take longer to make than to use, so more of them in either queue would only hold memory.
-const QUEUE_BYTES: usize = 48 << 20;
+const QUEUE_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
 pub struct Spares {

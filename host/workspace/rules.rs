@@ -56,6 +56,11 @@ impl Denial {
         }
     }
 
+    /// Whether no grant lifts it.
+    pub fn is_final(self) -> bool {
+        !matches!(self, Self::NotGranted | Self::NotMatched | Self::Guarded(Guard::Hidden | Guard::ReadOnly))
+    }
+
     /// Whether the tool is told that there is no such file.
     pub fn hides(self) -> bool {
         matches!(self, Self::Guarded(Guard::Hidden | Guard::Private) | Self::Special | Self::NotMatched)

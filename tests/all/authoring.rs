@@ -97,7 +97,7 @@ fn the_rust_tutorial_works_and_only_ones_own_tool_keeps_its_grants() {
         project.run(&["build"]).ok();
         project.allow("hello", flags);
         project.edit(source, "Hi", "Hi!");
-        project.run(&["build"]).ok();
+        assert_eq!(project.run(&["build"]).ok().stderr.contains("allow hello --dev"), kept == json!({}));
         assert_eq!(project.granted("hello"), kept);
     }
 

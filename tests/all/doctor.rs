@@ -57,6 +57,31 @@ fn each_problem_comes_with_its_remedy() {
     assert!(status == 1 && found.len() == expected.len() && found.iter().zip(expected).all(agrees), "{found:#?}");
     assert!(project.read("tools/unbuilt.wasm").is_none());
 
+    let below = finish(project.program(BINARY).current_dir(project.dir.join("tools/half")).arg("list"), "").ok();
+    assert!(below.stderr.contains("go there, or name it with --project"), "{below:?}");
+
     project.env.push(("TOOLCELL_HOME", "inside".into()));
     assert!(concerns(&project).1[0].contains("choose a directory outside both"));
+}
+
+#[test]
+fn grants_that_are_gone_or_lead_nowhere_are_noted() {
+    let mut project = Fixture::new(&["read_file"]);
+    let assert_noted = |project: &Fixture, saying: &str| {
+        assert!(
+            matches!(&concerns(project), (0, found) if found.len() == 1 && found[0].contains(saying)),
+            "{:?}",
+            concerns(project)
+        );
+    };
+    project.allow("read_file", &["--read", "scr"]);
+    assert_noted(&project, "granted \"scr\", which does not exist");
+    let moved = project.dir.with_file_name("moved");
+    std::fs::rename(std::mem::replace(&mut project.dir, moved.clone()), moved).unwrap();
+    assert_noted(&project, "after a clone or a move");
+    project.write("toolcell.toml", "");
+    assert_noted(&project, "toolcell.toml lists none");
+    project.allow("read_file", &["--read", "."]);
+    project.write("toolcell.toml", project.read("toolcell.toml").unwrap() + "[tools.other]\n");
+    assert_noted(&project, "has a table for it, but it is missing");
 }

@@ -321,3 +321,12 @@ fn a_glob_tells_the_tool_nothing_of_other_files_and_the_person_of_each_refusal()
     let outcome = project.steps(listings.chain([json!(["read", "7/a.rs"]), json!(["fail", "io", ""])]).collect());
     assert_fails(&outcome, "denied", "7/a.rs");
 }
+
+#[test]
+fn a_refusal_says_whether_a_grant_could_lift_it() {
+    let project = Fixture::probe(&["--write", "."]);
+    assert_fails(&project.steps(json!([["write", ".env", ""]])), "denied", "If it should be allowed");
+    let outside = project.steps(json!([["write", "/.toolcell-root/../a", ""]]));
+    assert_fails(&outside, "denied", "No grant allows that");
+    assert_eq!(outside["refusals"][0]["target"], "../a");
+}

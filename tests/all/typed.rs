@@ -96,7 +96,9 @@ fn grants_belong_to_the_file_under_either_name() {
     let save = |text, fail| project.call("typed_save_note", json!({ "path": "a", "text": text, "then-fail": fail }));
     for (allowed_as, revoked_as) in [("typed", "typed_greet"), ("typed_greet", "typed")] {
         assert_fails(&save("no", false), "denied", "toolcell allow typed_save_note");
-        assert!(project.run(&["allow", allowed_as]).stderr.contains("Lately it was refused to:\n  - write \"a\""));
+        assert!(
+            project.run(&["allow", allowed_as]).stderr.contains("In earlier calls it was refused to:\n  - write \"a\"")
+        );
         project.allow(allowed_as, &["--write", "a"]);
         assert!(project.read("toolcell.toml").unwrap().contains("[tools.typed]"));
         assert_eq!(value(save(allowed_as, false)), Value::Null);

@@ -3,7 +3,7 @@
 
 use std::io;
 use std::pin::Pin;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use bytes::Bytes;
 use rmcp::model::{ClientJsonRpcMessage, RequestId, ServerJsonRpcMessage};
@@ -15,6 +15,7 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWrite
 use tokio::sync::{Mutex, watch};
 use tokio_util::sync::CancellationToken;
 
+use crate::base::text::say;
 use crate::serve::MAX_MESSAGE_BYTES;
 
 const MAX_UNSENT_BYTES: usize = 32 << 20;
@@ -29,6 +30,7 @@ pub struct Lines {
     input: BufReader<Pin<Box<dyn AsyncRead + Send>>>,
     line: Vec<u8>,
     is_cut: bool,
+    warning: Once,
     input_ended: CancellationToken,
     output: Arc<Output>,
 }
@@ -65,7 +67,7 @@ impl Lines {
     ) -> Self {
         let output = Output { stream: Mutex::new((output, Bytes::new())), unsent_bytes: watch::Sender::new(0), broken };
         let input = BufReader::with_capacity(BUFFER_BYTES, input);
-        Self { input, line: Vec::new(), is_cut: false, input_ended, output: Arc::new(output) }
+        Self { input, line: Vec::new(), is_cut: false, warning: Once::new(), input_ended, output: Arc::new(output) }
     }
 
     /// Nothing is lost if this is dropped midway.
@@ -141,7 +143,10 @@ impl Transport<RoleServer> for Lines {
         while self.read_line().await.is_some() {
             match self.take_message() {
                 Ok(message) => return Some(message),
-                Err(reply) => drop(reply.map(|reply| tokio::spawn(self.send(*reply)))),
+                Err(Some(reply)) => drop(tokio::spawn(self.send(*reply))),
+                Err(None) => {
+                    self.warning.call_once(|| say("toolcell: lines that are no JSON-RPC messages are ignored"))
+                }
             }
         }
         self.input_ended.cancel();

@@ -149,7 +149,8 @@ impl Stage {
     /// Reports a refusal with the call's result, and gives the error for the tool.
     fn refuse(&self, path: &str, need: Need, denial: Denial) -> FsError {
         let action = if need.writes() { Action::Write } else { Action::Read };
-        self.ledger.refuse(action, path::shown(path), denial.reason());
+        let typed = path::below(path, path::ROOT_ALIAS).unwrap_or(path);
+        self.ledger.note_refusal(action, path::shown(typed), denial.reason(), denial.is_final());
         FsError(if denial.hides() && !need.writes() { Errno::NOENT } else { Errno::ACCESS })
     }
 
