@@ -51,6 +51,8 @@ export async function componentize(job, code, imports, exports) {
       witPath,
       worldName: "built",
       disableFeatures: ["fetch-event"],
+      // Wizer keeps compiled code below this. Otherwise it takes the account's home, and fails without one.
+      env: { HOME: path.join(SDK, "node_modules/.home") },
     });
     return Buffer.from(component);
   } catch (error) {
