@@ -54,6 +54,14 @@ impl Compiler {
         match output.status {
             status if status.success() => Ok(()),
             status if status.code() == Some(NOT_THE_FILES_FAULT) => Err(Unusable::for_now(said)),
+            // Ctrl-C reaches the whole process group.
+            status
+                if [Signal::INT, Signal::TERM, Signal::HUP]
+                    .iter()
+                    .any(|signal| status.signal() == Some(signal.as_raw())) =>
+            {
+                Err(Unusable::for_now("compiling it was interrupted; try again"))
+            }
             _ if !said.is_empty() => Err(Unusable::over_a_limit(said)),
             status if status.signal() == Some(Signal::XCPU.as_raw()) => Err(Unusable::over_a_limit(format!(
                 "compiling it took over {} s of processor time, far too long for its size; rebuild it with optimisation",

@@ -4,6 +4,7 @@
 //! has run only its start functions, with nothing granted.
 
 use std::collections::VecDeque;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, OnceLock};
@@ -24,7 +25,7 @@ pub const MAX_HELD: usize = MAX_SPARES + MAX_RETIRED;
 /// One failure may only mean that the machine was busy.
 const MAX_FAILED_SPARES: u8 = 3;
 
-/// A call that ends this soon after the last tidying has probably had to wait for it.
+/// A call that starts this soon after the last tidying has probably had to wait for it.
 const BACK_TO_BACK: Duration = Duration::from_micros(400);
 /// Enough to bridge the time that the janitor takes to wake.
 const SPARES_BACK_TO_BACK: usize = 6;
@@ -38,6 +39,8 @@ pub struct Spares {
     /// One for each used instance that waits to be dropped and replaced.
     retired: Arc<()>,
     last_tidied: Mutex<Option<Instant>>,
+    /// As of the last call's start.
+    is_hurried: AtomicBool,
     /// A thread that tidies while the caller's only thread serves the next call, if there is a core for it.
     janitor: OnceLock<Option<Sender<(Retired, Handle)>>>,
 }
@@ -57,6 +60,7 @@ impl Retired {
 
 impl Spares {
     pub fn take(&self, program: &Arc<Program>, limits: &Limits) -> Option<Box<Instance>> {
+        self.is_hurried.store(self.last_tidied.lock().is_some_and(|last| last.elapsed() < BACK_TO_BACK), Relaxed);
         let mut unused = self.unused.lock();
         let position = unused.iter().rposition(|spare| Arc::ptr_eq(&spare.program, program))?;
         unused.remove(position).filter(|spare| spare.store.data().meter.used <= limits.amount(Limit::MemoryMib))
@@ -65,12 +69,12 @@ impl Spares {
     pub fn retire(self: &Arc<Self>, used: Box<Instance>, limits: Limits) {
         let retired = Retired { used, limits, _place: self.retired.clone() };
         if Arc::strong_count(&self.retired) > retired.queue_length(MAX_RETIRED) + 1 {
-            return;
+            drop(retired);
+            return self.note_tidied();
         }
+        self.note_tidied();
         let (spares, runtime) = (self.clone(), Handle::current());
-        let is_hurried =
-            self.last_tidied.lock().replace(Instant::now()).is_some_and(|last| last.elapsed() < BACK_TO_BACK);
-        if is_hurried
+        if self.is_hurried.load(Relaxed)
             && runtime.runtime_flavor() == RuntimeFlavor::CurrentThread
             && let Some(janitor) = self.janitor()
         {
@@ -81,8 +85,12 @@ impl Spares {
             // spare is then in this core's cache.
             tokio::task::yield_now().await;
             spares.tidy(retired, 1);
-            *spares.last_tidied.lock() = Some(Instant::now());
+            spares.note_tidied();
         });
+    }
+
+    fn note_tidied(&self) {
+        *self.last_tidied.lock() = Some(Instant::now());
     }
 
     fn janitor(self: &Arc<Self>) -> Option<&Sender<(Retired, Handle)>> {

@@ -96,6 +96,19 @@ fn a_failure_that_may_pass_is_not_cached_and_a_lasting_one_is() {
 }
 
 #[test]
+fn an_interrupted_compile_is_not_held_against_the_file() {
+    let project = Fixture::with_own_cache();
+    let held = project.add_stuck("one");
+    let listing = project.program(BINARY).arg("list").spawn().unwrap();
+    let interrupt =
+        || finish(project.program("pkill").args(["-TERM", "-P", &listing.id().to_string()]), "").status == 0;
+    eventually("the compiler was running", interrupt);
+    assert!(String::from_utf8_lossy(&listing.wait_with_output().unwrap().stderr).contains("was interrupted"));
+    drop(held);
+    assert_eq!(value(project.call("one", json!({}))), 1);
+}
+
+#[test]
 fn damaged_or_missing_code_in_the_cache_is_made_again() {
     let project = Fixture::with_own_cache();
     project.add("one", text_component(""));

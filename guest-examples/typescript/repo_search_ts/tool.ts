@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { Failure, type Needs } from "toolcell";
-import { z } from "zod";
+import * as z from "zod";
 import { walk } from "./walk.ts";
 
 /** The most of one line that is shown. */

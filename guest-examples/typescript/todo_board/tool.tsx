@@ -4,7 +4,7 @@ import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { defineExtension, defineTool } from "@conciv/extension";
 import { For, Match, Switch } from "solid-js";
-import { z } from "zod";
+import * as z from "zod";
 
 interface Note {
   file: string;
