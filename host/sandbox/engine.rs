@@ -19,7 +19,9 @@ const HOST_STACK: usize = 1 << 20;
 /// Up to this much of a used memory is zeroed in place, which beats faulting it in again.
 const MEMORY_KEPT_RESIDENT: usize = 32 << 20;
 const TABLE_KEPT_RESIDENT: usize = 64 << 10;
-const MAX_WARM_SLOTS: u32 = 16;
+/// Beyond this, a new tool takes over a used slot. Each slot that was ever used keeps its resident part,
+/// and spares hold on to the slots of the tools in use anyway.
+const MAX_WARM_SLOTS: u32 = 2;
 
 /// How guest memory is laid out. Code compiled for one does not run on the other.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -133,7 +133,12 @@ impl Spares {
         }
         program.failed_spares.store(0, Relaxed);
         let mut unused = self.unused.lock();
-        let evicted = (unused.len() == MAX_SPARES).then(|| unused.pop_front());
+        // A program that only its spares still hold belongs to a file that was replaced or removed.
+        let oldest_is_orphaned = unused.front().is_some_and(|oldest| {
+            let spares = unused.iter().filter(|spare| Arc::ptr_eq(&spare.program, &oldest.program));
+            spares.count() == Arc::strong_count(&oldest.program)
+        });
+        let evicted = (oldest_is_orphaned || unused.len() == MAX_SPARES).then(|| unused.pop_front());
         unused.push_back(spare);
         drop((unused, evicted));
     }

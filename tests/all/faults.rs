@@ -216,7 +216,6 @@ fn a_server_lets_go_of_tools_that_were_removed() {
     }
     let open = fs::read_dir(format!("/proc/{}/fd", client.child.id())).unwrap();
     let code = open.filter_map(|entry| fs::read_link(entry.ok()?.path()).ok());
-    // Up to 16 may still have a spare instance.
     let held = code.filter(|path| path.extension().is_some_and(|extension| extension == "cwasm")).count();
-    assert!((1..=18).contains(&held), "{held}");
+    assert!((1..=6).contains(&held), "{held}");
 }
