@@ -9,7 +9,7 @@ import definitions
 import prose
 import records
 
-from toolcell import Failure
+from toolcell import Failure, workspace_path
 
 # Parsed JSON takes many times its size, and a call has 256 MiB.
 MAX_BYTES = 4 << 20
@@ -31,7 +31,7 @@ KINDS: dict[str, tuple[str, Callable[[str], Summary]]] = {
 
 
 def main(input: dict[str, Any]) -> Summary:
-    path = Path(input["path"])
+    path = Path(workspace_path(input["path"], file=True))
     if path.is_dir():
         raise Failure("is_a_folder", f"{path} is a folder; name a file in it")
     try:

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { Failure, type Needs } from "toolcell";
+import { Failure, type Needs, workspacePath } from "toolcell";
 import * as z from "zod";
 import { walk } from "./walk.ts";
 
@@ -43,7 +43,7 @@ export function handler({ pattern, path, glob, ignore_case, max_results }: z.out
   const regex = compile(pattern, ignore_case);
   const results: string[] = [];
   let size = 0;
-  for (const file of walk(path, glob)) {
+  for (const file of walk(workspacePath(path), glob)) {
     const text = readFileSync(file, "utf8");
     // Most files have no match, and are never split into lines.
     if (text.slice(0, 8000).includes("\0") || !regex.test(text)) continue;

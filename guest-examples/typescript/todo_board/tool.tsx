@@ -4,6 +4,7 @@ import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { defineExtension, defineTool } from "@conciv/extension";
 import { For, Match, Switch } from "solid-js";
+import { workspacePath } from "toolcell";
 import * as z from "zod";
 
 interface Note {
@@ -68,7 +69,7 @@ const todoBoard = defineTool({
 })
   .server(async ({ path }: { path: string }, { markers }: { markers: string[] }) => {
     const notes: Note[] = [];
-    for await (const note of notesIn(path, markers)) {
+    for await (const note of notesIn(workspacePath(path), markers)) {
       if (notes.push(note) === MAX_NOTES) break;
     }
     return { notes };

@@ -5,6 +5,7 @@ import json
 from typing import Any, NamedTuple
 
 from _toolcell import host as _host
+from _toolcell import sent_paths as _sent_paths
 
 Content = dict[str, Any]
 """One block of what the model reads. `render(input, value)` returns a list of them."""
@@ -56,6 +57,21 @@ def set_memory(value: dict[str, Any]) -> None:
 def run_command(name: str, /, **slots: str | int) -> CommandResult:
     """Runs the granted command `name` and waits for it. Raises PermissionError if it is refused."""
     return CommandResult(*_host.run_command({"name": name, "slots": slots}))
+
+
+def workspace_path(path: str, *, file: bool = False) -> str:
+    """Checks a path that a model sent, and returns it relative to the workspace.
+
+    It takes the host's absolute paths and `file:` URLs too. It raises a Failure for `~/a`, `$HOME/a`, a Windows path,
+    other URLs and paths outside the workspace; with `file`, also for an empty path and a trailing slash.
+    """
+    try:
+        relative = _sent_paths.to_relative(path)
+        if file:
+            _sent_paths.require_file(relative)
+    except _sent_paths.RefusedError as refusal:
+        raise Failure(*refusal.args) from None
+    return relative
 
 
 def text(text: str) -> Content:

@@ -37,6 +37,13 @@ def set_memory(value: dict[str, Any]) -> None:
 def run_command(name: str, /, **slots: str | int) -> CommandResult:
     """Runs the granted command `name` and waits for it. Raises PermissionError if it is refused."""
 
+def workspace_path(path: str, *, file: bool = False) -> str:
+    """Checks a path that a model sent, and returns it relative to the workspace.
+
+    It takes the host's absolute paths and `file:` URLs too. It raises a Failure for `~/a`, `$HOME/a`, a Windows path,
+    other URLs and paths outside the workspace; with `file`, also for an empty path and a trailing slash.
+    """
+
 def text(text: str) -> Content:
     """Plain text."""
 

@@ -41,6 +41,7 @@ fn the_walk_follows_its_rules() {
 
     assert_eq!(walk(".", all), format!(".gitignore link {src}"));
     assert_eq!(walk("src", all), src);
+    assert_eq!(walk("src/", all), src);
     assert_eq!(walk("out", all), "out/x.rs");
     assert_eq!(walk("a.log", all), "a.log");
     assert_eq!(walk(".", Options { depth: Some(1), ..all }), ".gitignore link src");
@@ -52,5 +53,12 @@ fn the_walk_follows_its_rules() {
 
     let failure = |start, options| Walk::new(&WorkspacePath::new(start).unwrap(), options).err().unwrap();
     assert_eq!(failure("missing", all).code, "not_found");
+    assert_eq!(failure("a.log/", all).code, "not_a_folder");
     assert_eq!(failure(".", glob("[")).code, "invalid_glob");
+
+    fs::create_dir("~").unwrap();
+    fs::write("~/a.md", "").unwrap();
+    fs::write("~/b.log", "").unwrap();
+    assert_eq!(walk("./~", all), "./~/a.md");
+    assert_eq!(walk(".", glob("~/*")), "./~/a.md");
 }

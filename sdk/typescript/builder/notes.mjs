@@ -1,6 +1,6 @@
 // What the person should know about a build that succeeded.
 
-const SET_BY_HOST = ["TMPDIR", "TOOLCELL_WORKSPACE"];
+const SET_BY_HOST = ["TMPDIR", "TOOLCELL_CONTEXT", "TOOLCELL_WORKSPACE", "TOOLCELL_WORKSPACE_ALIASES"];
 const SECRET_LIKE = /KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|AUTH/i;
 
 /**

@@ -3,3 +3,4 @@
 export { audio, image, resource, text } from "./content.ts";
 export { Failure } from "./failure.ts";
 export { config, memory, progress, runCommand, setMemory } from "./host.ts";
+export { workspacePath } from "./workspace.ts";

@@ -22,6 +22,23 @@ declare module "toolcell" {
     slots?: Record<string, string | number>,
   ): { status: number | null; stdout: string; stderr: string };
 
+  /**
+   * Checks a path that a model sent, and returns it relative to the workspace. It takes the host's
+   * absolute paths and `file:` URLs too. It throws a `Failure` for `~/a`, `$HOME/a`, `C:\a`, other URLs
+   * and paths outside the workspace; with `file`, also for an empty path and a trailing slash.
+   */
+  export function workspacePath(path: string, options?: { file?: boolean }): string;
+
+  /** The third argument of a CMND tool's `runCmd`. It holds only what the caller sent. */
+  export interface CmndContext {
+    conversationId?: string | number;
+    chatbotConversationId?: string | number;
+    chatbotConversationRef?: string;
+    chatbotId?: string | number;
+    organizationId?: string | number;
+    senderPhoneNumber?: string;
+  }
+
   /** The type of `export const needs`. Needs are requests, which a person grants. */
   export type Needs = Partial<Record<"read" | "write" | "net" | "secrets" | "run", string[]>>;
 

@@ -22,6 +22,7 @@ FIXTURES = Path(__file__).parent / "tools"
 class Project:
     root: Path
     home: Path
+    flags: tuple[str, ...] = ()
 
     def add(self, name: str, source: Path | None = None, files: dict[str, str] | None = None) -> Path:
         """Makes `tools/NAME/` from a folder, by default the template, and further files."""
@@ -60,8 +61,9 @@ class Project:
         return built
 
     def run(self, *arguments: str, input: str = "") -> subprocess.CompletedProcess[str]:
+        command = [_binary(), *self.flags, *arguments]
         return subprocess.run(
-            [_binary(), *arguments], cwd=self.root, env=self._environment(), input=input, capture_output=True, text=True
+            command, cwd=self.root, env=self._environment(), input=input, capture_output=True, text=True
         )
 
     @contextmanager

@@ -1,5 +1,9 @@
 """`open`, `pathlib` and their kin, under the contract's path rules."""
 
+import json
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 
 from harness import Tool, write
@@ -37,6 +41,62 @@ def test_a_workspace_that_holds_its_own_path_is_not_ambiguous(ordinary: Tool) ->
     write(ordinary.project.root, {"a.txt": "outer", absolute[1:]: "inner"})
     ordinary.allow("--read", ".")
     assert (ordinary.value("read", absolute), ordinary.value("read", absolute[1:])) == ("outer", "inner")
+
+
+def test_a_workspace_that_is_named_through_a_link_has_both_paths(
+    ordinary: Tool, tmp_path_factory: pytest.TempPathFactory
+) -> None:
+    root, link = ordinary.project.root, tmp_path_factory.mktemp("links").resolve() / "link"
+    write(root, TREE)
+    link.symlink_to(root)
+    ordinary.allow("--write", ".")
+    assert ordinary.error("read", f"{link}/src/a.txt")["code"] == "denied"
+
+    linked = replace(ordinary, project=replace(ordinary.project, flags=("--workspace", str(link))))
+    granted = linked.project.run("allow", "ordinary", "--env", f"TOOLCELL_WORKSPACE_ALIASES={link}", "--yes")
+    assert granted.returncode == 0 or "itself" in granted.stderr, granted.stderr
+    assert linked.value("read", f"{link}/src/a.txt") == linked.value("read", f"{root}/src/a.txt") == "a"
+    assert linked.value("in_folder", f"{link}/src", "a.txt") == [f"{root}/src", f"{root}/src/a.txt", "a", "a"]
+    assert linked.value("sent_paths", [f"{link}/src/"], False) == ["src/"]
+    linked.value("write", f"{link}/new/deep/c.txt", "c")
+    assert (root / "new/deep/c.txt").read_text() == "c"
+    assert linked.error("read", f"{link}ed/src/a.txt")["code"] == "denied"
+    assert linked.error("names", str(link.parent))["code"] == "denied"
+
+
+def test_the_longest_alias_wins(ordinary: Tool) -> None:
+    write(ordinary.project.root, {"a.txt": "outer", "d/up/a.txt": "inner", "d/upper/a.txt": "beside"})
+    ordinary.allow("--read", ".")
+    aliases = ["/link", "/link/d/up", "/link/gone/up", ""]
+    assert ordinary.value("with_aliases", aliases, "read", "/link/d/up/a.txt") == "outer"
+    assert ordinary.value("with_aliases", aliases, "read", "/link/d/upper/a.txt") == "beside"
+    assert ordinary.error("with_aliases", aliases, "read", "/a.txt")["code"] == "denied"
+    # It is above an alias, but in the workspace, so the disk decides.
+    assert "'/link/gone'" in ordinary.error("with_aliases", aliases, "in_folder", "/link/gone", "up")["message"]
+
+
+def test_a_trailing_slash_names_a_folder_and_a_tilde_is_an_ordinary_name(ordinary: Tool) -> None:
+    root = ordinary.project.root
+    write(root, TREE | {"~/c.txt": "c"})
+    ordinary.allow("--write", ".")
+    for start in ("", f"{root}/"):
+        assert ordinary.value("names", f"{start}src/") == ["a.txt", "deep"]
+        assert ordinary.error("read", f"{start}src/a.txt/")["code"] == "not_a_folder"
+        assert ordinary.error("create", f"{start}notes/")["code"] == "is_a_folder"
+    assert ordinary.value("read_own", "kit/data/words.txt") == "alpha"
+    assert ordinary.error("read_own", "kit/data/words.txt/")["code"] == "not_a_folder"
+    assert ordinary.value("read", "~/c.txt") == "c"
+
+
+def test_workspace_path_takes_what_a_model_means_and_says_what_is_wrong_with_the_rest(ordinary: Tool) -> None:
+    ordinary.allow("--read", ".")
+    text = (Path(__file__).parents[1] / "sent-paths.json").read_text()
+    cases = json.loads(text.replace("WORKSPACE", str(ordinary.project.root)))
+    assert ordinary.value("sent_paths", list(cases["accepted"]), False) == list(cases["accepted"].values())
+    for refused, file in ((cases["refused"], False), (cases["refusedAsFiles"], True)):
+        answers = ordinary.value("sent_paths", list(refused), file)
+        for (given, cause), answer in zip(refused.items(), answers, strict=True):
+            assert isinstance(answer, dict) and cause in answer["message"], given
 
 
 def test_listings_give_paths_as_they_were_asked(ordinary: Tool) -> None:

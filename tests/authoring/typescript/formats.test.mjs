@@ -100,6 +100,24 @@ test("CMND tools keep their call rules, memory and secrets", async () => {
   assert.deepEqual(await project.value("shop_order", { item: "tea" }, "--yes"), { item: "tea" });
 });
 
+test("a CMND tool gets each call's context, and the host's variables are not asked for", async () => {
+  const project = new Project();
+  const { notes } = await project.build("asked", {
+    "tools.js": `module.exports = [{
+      name: "asked", description: "d", parameters: { type: "object" },
+      runCmd: (props, memory, context) =>
+        props.raw ? [process.env.TOOLCELL_CONTEXT, process.env.TOOLCELL_WORKSPACE_ALIASES] : { context },
+    }];`,
+  });
+  assert.deepEqual(notes, []);
+  assert.deepEqual(await project.callAsCmnd("asked", {}), { context: {} });
+  for (const context of [{ conversationId: "one", senderPhoneNumber: "+100" }, { conversationId: "two" }]) {
+    const isGranted = await project.tryGrantVariable("asked", "TOOLCELL_CONTEXT", JSON.stringify(context));
+    const value = isGranted ? await project.value("asked") : await project.callAsCmnd("asked", context);
+    assert.deepEqual(value, { context });
+  }
+});
+
 test("a conciv tool asks for approval, and its extension boots and is disposed of on each call", async () => {
   const { notes } = await project.build("guarded", {
     "tsconfig.json": JSON.stringify({ compilerOptions: { jsx: "preserve", jsxImportSource: "solid-js" } }),

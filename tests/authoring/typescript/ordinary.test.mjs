@@ -130,6 +130,73 @@ test("an absolute path is the host's, and must be in the workspace", async () =>
   assert.equal((await fail(`fs.readFileSync(${inside})`)).kind, "denied");
 });
 
+test("a workspace that is named through a link has both paths", async (t) => {
+  project.setFiles({ "d/a.txt": "a" });
+  const { workspace } = project;
+  const link = path.join(project.scratch, "link");
+  fs.symlinkSync(workspace, link);
+  fs.symlinkSync("d", path.join(workspace, "inner"));
+  await project.grant("probe", "--read", ".");
+  assert.deepEqual(await codes(`fs.readFileSync("${link}/d/a.txt")`), ["EACCES"]);
+
+  project.workspace = link;
+  t.after(() => {
+    project.workspace = workspace;
+    fs.rmSync(path.join(project.folder, "toolcell.toml"), { force: true });
+  });
+  await project.tryGrantVariable("probe", "TOOLCELL_WORKSPACE_ALIASES", link);
+  const value = await run(`return [
+    fs.readFileSync("${link}/d/a.txt", "utf8"), fs.readFileSync("${workspace}/d/a.txt", "utf8"),
+    fs.realpathSync("${link}/inner/a.txt"), toolcell.workspacePath("${link}/d/"),
+  ]`);
+  assert.deepEqual(value, ["a", "a", `${workspace}/d/a.txt`, "d/"]);
+  assert.deepEqual(await codes(`fs.readFileSync("${link}ed/d/a.txt")`), ["EACCES"]);
+});
+
+test("of several aliases, the longest wins", async () => {
+  project.setFiles({ "a.txt": "outer", "d/up/a.txt": "inner", "d/upper/a.txt": "beside" });
+  await project.grant("probe", "--read", ".");
+  const value = await run(String.raw`
+    process.env.TOOLCELL_WORKSPACE_ALIASES = "/link\n/link/d/up\n";
+    const read = (folder) => fs.readFileSync(folder + "/a.txt", "utf8");
+    return [read("/link/d/up"), read("/link/d/upper"), fs.existsSync("/a.txt")];`);
+  assert.deepEqual(value, ["outer", "beside", false]);
+});
+
+test("a trailing slash names a folder, and a tilde is an ordinary name", async () => {
+  project.setFiles({ "d/a.txt": "a", "~/b.txt": "b" });
+  await project.grant("probe", "--write", ".");
+  const expected = {
+    'fs.writeFileSync("notes/", "")': "EISDIR",
+    'fs.writeFileSync(process.cwd() + "/notes/", "")': "EISDIR",
+    'fs.readFileSync("d/a.txt/")': "ENOTDIR",
+    'fs.unlinkSync("d/a.txt/")': "ENOTDIR",
+    'fs.renameSync("d/a.txt", "notes/")': "ENOTDIR",
+  };
+  assert.deepEqual(await codes(...Object.keys(expected)), Object.values(expected));
+  const value = await run(`
+    fs.mkdirSync("new/deep/", { recursive: true });
+    return [fs.readdirSync("d/"), fs.readdirSync("new/"), fs.readFileSync("~/b.txt", "utf8")];`);
+  assert.deepEqual(value, [["a.txt"], ["deep"], "b"]);
+});
+
+test("workspacePath takes what a model means, and says what is wrong with the rest", async () => {
+  await project.grant("probe", "--read", ".");
+  const text = fs.readFileSync(new URL("../sent-paths.json", import.meta.url), "utf8");
+  const { accepted, refused, refusedAsFiles } = JSON.parse(text.replaceAll("WORKSPACE", project.workspace));
+  const check = (cases, file) =>
+    run(`return ${JSON.stringify(Object.keys(cases))}.map((given) => {
+      try { return toolcell.workspacePath(given, { file: ${file} }) } catch (error) { return { message: error.message } }
+    })`);
+  assert.deepEqual(await check(accepted, false), Object.values(accepted));
+  for (const cases of [refused, refusedAsFiles]) {
+    const answers = await check(cases, cases === refusedAsFiles);
+    for (const [index, [given, cause]] of Object.entries(cases).entries()) {
+      assert.ok(answers[index].message?.includes(cause), `${given}: ${JSON.stringify(answers[index])}`);
+    }
+  }
+});
+
 test("a file in the workspace cannot be imported", async () => {
   project.setFiles({ "module.js": "export default 1" });
   await project.grant("probe", "--read", ".");

@@ -8,6 +8,7 @@ import os from "node:os";
 import path from "node:path";
 import readline from "node:readline";
 import { after } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const REPOSITORY = fileURLToPath(new URL("../../..", import.meta.url));
@@ -26,6 +27,14 @@ function run(program, args, options, input = "") {
     // A program that does not read its input may have ended already.
     child.stdin.on("error", () => {}).end(input);
   });
+}
+
+async function freePort() {
+  const server = http.createServer();
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  const { port } = server.address();
+  await new Promise((resolve) => server.close(resolve));
+  return port;
 }
 
 /** Writes `{path: text}` below `folder`. */
@@ -95,6 +104,13 @@ export class Project {
     if (flags.length > 0) await this.succeed(["allow", name, ...flags, "--yes"]);
   }
 
+  /** Grants a variable, and returns false if the host keeps that name for itself. */
+  async tryGrantVariable(name, variable, value) {
+    const { status, stderr } = await this.toolcell(["allow", name, "--env", `${variable}=${value}`, "--yes"]);
+    if (status !== 0) assert.match(stderr, /itself/);
+    return status === 0;
+  }
+
   async outcome(name, input, ...flags) {
     const { stdout, stderr } = await this.toolcell(["call", name, "-", "--json", ...flags], JSON.stringify(input));
     assert.ok(stdout, stderr);
@@ -144,6 +160,31 @@ export class Project {
       const { message = "", ...fields } = error;
       assert.deepEqual({ ...actual, ...fields }, actual, sample.name);
       assert.ok(actual.message.includes(message), `${sample.name}: ${actual.message}`);
+    }
+  }
+
+  /** Calls a tool over HTTP, as CMND does. */
+  async callAsCmnd(toolName, props) {
+    const port = await freePort();
+    const token = "0123456789abcdef".repeat(4);
+    const server = spawn(BINARY, ["--workspace", this.workspace, "serve", "--http", String(port)], {
+      cwd: this.folder,
+      env: { ...this.options.env, TOOLCELL_TOKEN: token },
+      stdio: "ignore",
+    });
+    const ended = new Promise((resolve) => server.on("exit", resolve));
+    const base = `http://127.0.0.1:${port}`;
+    try {
+      while (!(await fetch(`${base}/health`).catch(() => undefined))?.ok) {
+        assert.equal(server.exitCode ?? server.signalCode, null, "the server ended");
+        await sleep(100);
+      }
+      const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+      const body = JSON.stringify({ toolName, props });
+      return await (await fetch(`${base}/run-cmnd-tool`, { method: "POST", headers, body })).json();
+    } finally {
+      server.kill();
+      await ended;
     }
   }
 

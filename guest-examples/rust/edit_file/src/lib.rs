@@ -18,6 +18,7 @@ fn edit_file(
     #[default]
     replace_all: bool,
 ) -> Result<String> {
+    path.require_file()?;
     let text = match String::from_utf8(fs::read(&path).context(&path)?) {
         Ok(text) if !is_binary(text.as_bytes()) => text,
         _ => {

@@ -21,6 +21,7 @@ fn read_file(
     #[default]
     skip_bytes: usize,
 ) -> Result<String> {
+    path.require_file()?;
     let file = File::open(&path).context(&path)?;
     let reader = BufReader::with_capacity(32 << 10, &file);
     read(reader, start_line, end_line.unwrap_or(usize::MAX), skip_bytes).map_err(|failure| {

@@ -12,6 +12,7 @@ fn write_file(
     /// The file's whole content.
     content: String,
 ) -> Result<String> {
+    path.require_file()?;
     // Folders are made only when missing: a grant may cover the file and not its folder.
     match (fs::write(&path, &content), path.parent()) {
         (Err(error), Some(folder)) if error.kind() == ErrorKind::NotFound => {

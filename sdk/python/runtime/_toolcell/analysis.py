@@ -21,7 +21,7 @@ UNSUPPORTED = {
     **dict.fromkeys(("bz2", "lzma"), "of the compression formats, only zlib, gzip and zipfile are built in"),
     "ctypes": "a tool cannot load native code; use pure Python",
 }
-SET_BY_THE_HOST = {"TMPDIR", "TOOLCELL_WORKSPACE"}
+SET_BY_THE_HOST = {"TMPDIR", "TOOLCELL_CONTEXT", "TOOLCELL_WORKSPACE", "TOOLCELL_WORKSPACE_ALIASES"}
 # What the standard library imports late, by the attribute or module that leads there. Whatever is not in the
 # snapshot still works, but is compiled anew in each call.
 LATE_IMPORTS = {

@@ -133,6 +133,8 @@ def _stat(path: AnyPath | int, *, dir_fd: int | None = None, follow_symlinks: bo
         return _native["stat"](path, dir_fd=dir_fd, follow_symlinks=follow_symlinks)
     if paths.is_above_workspace(path):
         return embedded.status(os.fsdecode(path), modes.S_IFDIR | 0o111, 0)
+    if not follow_symlinks and paths.is_alias(path):
+        return embedded.status(os.fsdecode(path), modes.S_IFLNK | 0o777, 0)
     real = translate(path)
     return embedded.stat(real) if embedded.holds(real) else _call("stat", path, real, follow_symlinks=follow_symlinks)
 
@@ -152,6 +154,8 @@ def _access(path: AnyPath, mode: int, **options: Any) -> Any:
 def _readlink(path: AnyPath, *, dir_fd: int | None = None) -> Any:
     if dir_fd is not None:
         return _native["readlink"](path, dir_fd=dir_fd)
+    if paths.is_alias(path):
+        return _like(path, paths.host_path())
     if embedded.holds(real := translate(path)):
         raise embedded.error(errno.EINVAL, os.fspath(path))
     return _like(path, _call("readlink", path, real))

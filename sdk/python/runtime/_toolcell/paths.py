@@ -26,28 +26,46 @@ def translate(path: AnyPath) -> str:
     if _is_within(text, WORKSPACE) or _is_within(text, SCRATCH):
         return text
     if embedded.holds(text):
+        names_folder = text.endswith(("/", "/."))
         text = os.path.normpath(text)
+        if names_folder and text in embedded.files:
+            raise embedded.error(errno.ENOTDIR, os.fspath(path))
         if embedded.holds(text):
             return text
-    elif root := os.environ.get("TOOLCELL_WORKSPACE"):
-        root = root.rstrip("/")
-        if _is_within(text, root):
-            return WORKSPACE + text[len(root) :]
+    elif os.environ.get("TOOLCELL_WORKSPACE"):
+        if (rest := below_workspace(text)) is not None:
+            return WORKSPACE + rest
     elif not text.startswith(PROBED):
         # Nothing is granted, so the host will refuse, and tell the person.
         return WORKSPACE + text
     raise PermissionError(errno.EACCES, "Outside the workspace", os.fspath(path))
 
 
+def below_workspace(path: str) -> str | None:
+    """What follows the workspace's path, or the longest of its aliases, in an absolute path."""
+    matches = [root for root in _roots() if _is_within(path, root)]
+    return path[max(map(len, matches)) :] if matches else None
+
+
+def is_alias(path: AnyPath) -> bool:
+    """An alias is shown as a link to the workspace, so that `realpath` ends up there."""
+    text = os.fsdecode(path)
+    return text[:1] == "/" and text in _roots()[1:]
+
+
 def is_above_workspace(path: AnyPath) -> bool:
     """`realpath` and `makedirs` look at each such folder on their way down."""
     text = os.fsdecode(path)
-    return text == "/" or (text[:1] == "/" and _root().startswith(text.rstrip("/") + "/"))
+    if text == "/":
+        return True
+    if text[:1] != "/" or below_workspace(text) is not None:
+        return False
+    return any(root.startswith(text.rstrip("/") + "/") for root in _roots())
 
 
 def getcwd() -> str:
     if _is_within(_current, WORKSPACE):
-        return _root().rstrip("/") + _current[len(WORKSPACE) :] or "/"
+        return host_path().rstrip("/") + _current[len(WORKSPACE) :] or "/"
     return _current
 
 
@@ -59,8 +77,14 @@ def chdir(path: AnyPath) -> None:
     _current = translate(os.path.realpath(path)).rstrip("/")
 
 
-def _root() -> str:
+def host_path() -> str:
     return os.environ.get("TOOLCELL_WORKSPACE", WORKSPACE)
+
+
+def _roots() -> list[str]:
+    """The workspace's path and then its aliases, without trailing slashes."""
+    aliases = os.environ.get("TOOLCELL_WORKSPACE_ALIASES", "").split("\n")
+    return [root.rstrip("/") for root in (host_path(), *aliases) if root.startswith("/")]
 
 
 def _is_within(path: str, folder: str) -> bool:

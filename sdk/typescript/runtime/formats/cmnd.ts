@@ -2,6 +2,7 @@
 
 import { Unsupported } from "../failure.ts";
 import { memory, setMemory } from "../host.ts";
+import { env } from "../node/process.ts";
 import { toJsonSchema } from "../schema.ts";
 import { type Adapter, holderOf, type Json, type Tool } from "../tool.ts";
 
@@ -44,7 +45,8 @@ function toTool(definition: Json): Tool {
       },
     }),
     async call(input) {
-      const result = await runCmd.call(definition, input, memory());
+      const context = JSON.parse(env.TOOLCELL_CONTEXT ?? "{}");
+      const result = await runCmd.call(definition, input, memory(), context);
       if (typeof result !== "object" || result === null || !("responseString" in result)) return result;
       if (result.memory) setMemory(result.memory);
       return result.responseString;

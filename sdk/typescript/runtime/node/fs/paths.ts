@@ -2,6 +2,7 @@
 
 import { type Descriptor, getDirectories } from "wasi:filesystem/preopens@0.2.12";
 import { touch } from "../../freshness.ts";
+import { belowWorkspace, isBelow } from "../../workspace.ts";
 import { tmpdir } from "../os.ts";
 import { env, ROOT } from "../process.ts";
 import { fileURLToPath } from "../url.ts";
@@ -21,9 +22,6 @@ export function nameOf(path: PathLike): string {
   throw Object.assign(new TypeError(`a path must be a string, not ${typeof path}`), { code: "ERR_INVALID_ARG_TYPE" });
 }
 
-const isBelow = (folder: string, name: string): boolean =>
-  name === folder || name.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
-
 /** The path as the host should get it, with a leading `/`. */
 function inSandbox(name: string, syscall: string): string {
   if (name === "") throw fsError("no-entry", syscall, name);
@@ -32,10 +30,10 @@ function inSandbox(name: string, syscall: string): string {
   if (isBelow(SOURCE, name)) {
     throw fsError("no-entry", syscall, name, "the tool's source folder is not there during a call; import the file");
   }
-  const hostPath = env.TOOLCELL_WORKSPACE;
   // Unset, it means that no file is granted. The host then refuses, and tells the person.
-  if (hostPath === undefined) return ROOT + name;
-  if (isBelow(hostPath, name)) return `${ROOT}/${name.slice(hostPath.length)}`;
+  if (env.TOOLCELL_WORKSPACE === undefined) return ROOT + name;
+  const rest = belowWorkspace(name);
+  if (rest !== undefined) return `${ROOT}/${rest}`;
   throw fsError("access", syscall, name, "it is outside the workspace; use a relative path");
 }
 

@@ -1,5 +1,6 @@
 // The synchronous functions that look at and change directories.
 
+import { belowWorkspace } from "../../workspace.ts";
 import { dirname, join, resolve } from "../path.ts";
 import { Dirent, Stats } from "./entries.ts";
 import { fsError, hasCode } from "./errors.ts";
@@ -152,7 +153,9 @@ export function realpathSync(path: PathLike): string {
   let links = 0;
   const steps = resolve(nameOf(path)).split("/");
   for (let step = steps.shift(); step !== undefined; step = steps.shift()) {
-    const next = join(real, step);
+    let next = join(real, step);
+    // An alias is a link to the workspace.
+    if (belowWorkspace(next) === "") next = root;
     if (!next.startsWith(`${root}/`) || !lstatSync(next)?.isSymbolicLink()) {
       real = next;
       continue;

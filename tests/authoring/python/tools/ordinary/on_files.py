@@ -8,6 +8,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import toolcell
+
 HERE = Path(__file__).parent
 left_open = []
 
@@ -20,6 +22,29 @@ def read(path: str) -> str:
 def write(path: str, text: str) -> None:
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_text(text)
+
+
+def create(path: str) -> None:
+    open(path, "w").close()
+
+
+def names(folder: str) -> list[str]:
+    return sorted(os.listdir(folder))
+
+
+def with_aliases(aliases: list[str], action: str, *arguments: Any) -> Any:
+    os.environ["TOOLCELL_WORKSPACE_ALIASES"] = "\n".join(aliases)
+    return globals()[action](*arguments)
+
+
+def sent_paths(paths: list[str], file: bool) -> list[Any]:
+    answers: list[Any] = []
+    for path in paths:
+        try:
+            answers.append(toolcell.workspace_path(path, file=file))
+        except toolcell.Failure as failure:
+            answers.append({"message": failure.message})
+    return answers
 
 
 def write_without_closing(path: str) -> None:
@@ -79,6 +104,10 @@ def own_data() -> list[Any]:
         pkgutil.get_data("kit", "data/words.txt").decode(),
         read(copy),
     ]
+
+
+def read_own(name: str) -> str:
+    return read(f"{HERE}/{name}")
 
 
 def own_files() -> list[str]:
