@@ -12,6 +12,7 @@ pub mod doctor;
 mod history;
 pub mod install;
 mod network;
+mod operator;
 mod policy;
 mod sandbox;
 mod schema;
@@ -31,7 +32,9 @@ pub use call::{
     Asking, Call, CallInfo, Decision, Hook, ListedTool, Listing, Options, Outcome, Project, Question, Step,
 };
 pub use catalog::{Problem, Tool, Watcher, serve_as_compiler};
+pub(crate) use history::Page;
 pub use history::{Entry, Filter};
+pub use operator::Operator;
 pub use policy::{
     CommandRule, Confirm, Grant, Grants, NetRule, PathPattern, Permit, Placement, Review, Secret, SecretSource,
     Secrets, VarName, settings_schema,
@@ -42,5 +45,10 @@ pub use workspace::{Author, ChangeKind, ChangeSet, Commit, FileChange};
 
 /// For showing a tool's text to people.
 pub mod text {
-    pub use crate::base::text::{join, likely_slip, one_line, printable, say};
+    pub use crate::base::text::{join, likely_slip, one_line, printable};
+}
+
+/// For a program of your own around the library.
+pub mod os {
+    pub use crate::base::os::{open_in_browser, raise_open_file_limit, stop_signal};
 }

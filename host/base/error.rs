@@ -5,21 +5,87 @@ use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
-/// Something toolcell could not do. The text names the cause and, where there is one, the remedy.
+/// Something toolcell could not do. Match on the variant, and show the text, which names the cause and
+/// the remedy.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     #[error("cannot {action} {}: {cause}", path.display())]
     Io { action: &'static str, path: PathBuf, cause: io::Error },
+    /// An argument, or a file that a person wrote, cannot be used as it is.
     #[error("{0}")]
     Invalid(String),
+    /// `toolcell.toml` cannot be used.
+    #[error("{0}")]
+    Settings(String),
+    /// There is no such tool, call, pin or question.
+    #[error("{0}")]
+    NotFound(String),
+    /// A file is no usable tool, or is not the one that was expected.
+    #[error("{0}")]
+    BadComponent(String),
+    /// Going on would overwrite or lose something.
+    #[error("{0}")]
+    Conflict(String),
+    /// Going on would trust a place or a file that a stranger may control.
+    #[error("{0}")]
+    Unsafe(String),
+    /// Something is over a stated limit.
+    #[error("{0}")]
+    TooLarge(String),
+    /// Another process holds a lock. Trying again later may work.
+    #[error("{0}")]
+    Busy(String),
+    /// One of toolcell's own files cannot be read.
+    #[error("{0}")]
+    Damaged(String),
+    #[error("{} was written by a newer toolcell; upgrade this one", path.display())]
+    NewerFormat { path: PathBuf },
+    /// A server or client cannot be reached, or answered wrongly.
+    #[error("{0}")]
+    Network(String),
+    /// The machine lacks something that toolcell needs.
+    #[error("{0}")]
+    System(String),
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// Says what was being done, ahead of the cause. The variant stays.
+    pub(crate) fn within(mut self, context: impl fmt::Display) -> Self {
+        match &mut self {
+            Self::Io { .. } | Self::NewerFormat { .. } => {}
+            Self::Invalid(message)
+            | Self::Settings(message)
+            | Self::NotFound(message)
+            | Self::BadComponent(message)
+            | Self::Conflict(message)
+            | Self::Unsafe(message)
+            | Self::TooLarge(message)
+            | Self::Busy(message)
+            | Self::Damaged(message)
+            | Self::Network(message)
+            | Self::System(message) => *message = format!("{context}: {message}"),
+        }
+        self
+    }
+
     pub(crate) fn invalid(message: impl fmt::Display) -> Self {
         Self::Invalid(message.to_string())
+    }
+}
+
+/// For work that goes through part of a call's path, such as looking a tool up.
+impl From<CallError> for Error {
+    fn from(CallError { kind, message, .. }: CallError) -> Self {
+        match kind {
+            ErrorKind::UnknownTool => Self::NotFound(message),
+            ErrorKind::Conflict => Self::Conflict(message),
+            ErrorKind::Denied => Self::Unsafe(message),
+            ErrorKind::Limit => Self::TooLarge(message),
+            _ => Self::Invalid(message),
+        }
     }
 }
 
@@ -37,6 +103,7 @@ impl<T, E: Into<io::Error>> During<T> for Result<T, E> {
 /// Why a call failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum ErrorKind {
     /// No usable tool has that name.
     UnknownTool,

@@ -1,18 +1,20 @@
 //! File habits shared by everything that toolcell stores.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::error::{During, Error, Result};
+use super::os;
 
 /// Longer than a tick of the clock that local file systems stamp files with.
 const CLOCK_TICK: Duration = Duration::from_millis(25);
+/// A lock's holder may have been stopped, so no wait for one that is held briefly lasts longer.
+pub const LONGEST_LOCK_WAIT: Duration = Duration::from_secs(30);
 
 /// Tells whether a file has changed, without reading it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -23,28 +25,6 @@ pub struct Stamp {
     pub modified: (i64, i64),
     pub changed: (i64, i64),
 }
-
-/// std and cap-std each have their own `MetadataExt`, with the same methods.
-macro_rules! stamp_from {
-    ($metadata:ty) => {
-        impl From<&$metadata> for Stamp {
-            fn from(metadata: &$metadata) -> Self {
-                Self {
-                    device: metadata.dev(),
-                    inode: metadata.ino(),
-                    size: metadata.size(),
-                    modified: (metadata.mtime(), metadata.mtime_nsec()),
-                    changed: (metadata.ctime(), metadata.ctime_nsec()),
-                }
-            }
-        }
-    };
-}
-stamp_from!(fs::Metadata);
-const _: () = {
-    use cap_std::fs::MetadataExt;
-    stamp_from!(cap_std::fs::Metadata);
-};
 
 impl Stamp {
     pub fn at(path: &Path) -> Option<Self> {
@@ -79,8 +59,7 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 
 /// Opens a path that a stranger may have made, without hanging on a FIFO or reading a device.
 pub fn open_regular(path: &Path) -> io::Result<(File, Stamp)> {
-    let flags = rustix::fs::OFlags::NONBLOCK | rustix::fs::OFlags::NOCTTY;
-    let file = OpenOptions::new().read(true).custom_flags(flags.bits() as i32).open(path)?;
+    let file = os::open_without_waiting(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
@@ -94,16 +73,16 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<Option<String>> {
         return Ok(None);
     };
     if stamp.size > max_bytes {
-        return Err(Error::invalid(format!("{} is over {} KiB; shorten it", path.display(), max_bytes >> 10)));
+        return Err(Error::TooLarge(format!("{} is over {} KiB; shorten it", path.display(), max_bytes >> 10)));
     }
     let mut bytes = Vec::new();
     file.take(max_bytes).read_to_end(&mut bytes).during("read", path)?;
     let text = String::from_utf8(bytes);
-    text.map(Some).map_err(|_| Error::invalid(format!("{} is not UTF-8; save it as UTF-8", path.display())))
+    text.map(Some).map_err(|_| Error::Invalid(format!("{} is not UTF-8; save it as UTF-8", path.display())))
 }
 
 pub fn create_private_dir(path: &Path) -> Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path).during("create", path)
+    os::create_private_dir(path).during("create", path)
 }
 
 /// Replaces a file in one step. It keeps its mode; a new one gets `new_mode`, less the umask.
@@ -124,7 +103,7 @@ impl<'a> Draft<'a> {
             let dir = path.parent().unwrap_or(Path::new("."));
             let mut file = tempfile::Builder::new()
                 .prefix(".toolcell-")
-                .permissions(fs::Permissions::from_mode(new_mode))
+                .permissions(os::permissions(new_mode))
                 .tempfile_in(dir)?;
             // A link is replaced, not followed, so its target's mode is a stranger's choice.
             if let Some(old) = if_present(fs::symlink_metadata(path))?.filter(fs::Metadata::is_file) {
@@ -143,11 +122,31 @@ impl<'a> Draft<'a> {
     }
 }
 
-/// Waits for a lock that all processes honour. Dropping the file releases it.
+pub fn open_lock_file(path: &Path) -> Result<File> {
+    os::private_file().create(true).read(true).append(true).open(path).during("open", path)
+}
+
+/// Waits for a lock that all processes honour, and that may be held for minutes. Dropping the file releases it.
 pub fn lock(path: &Path) -> Result<File> {
-    let file = OpenOptions::new().create(true).append(true).mode(0o600).open(path).during("open", path)?;
+    let file = open_lock_file(path)?;
     file.lock().during("lock", path)?;
     Ok(file)
+}
+
+/// Like [`lock`], for one that is only ever held for a moment.
+pub fn lock_briefly_held(path: &Path) -> Result<File> {
+    let (file, since) = (open_lock_file(path)?, Instant::now());
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(error).during("lock", path),
+            Err(TryLockError::WouldBlock) if since.elapsed() > LONGEST_LOCK_WAIT => {
+                let path = path.display();
+                return Err(Error::Busy(format!("another toolcell keeps {path} locked; resume or end that process")));
+            }
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
+        }
+    }
 }
 
 /// Resolves links in the part of `path` that exists.
@@ -179,16 +178,16 @@ pub fn from_versioned_json<T: DeserializeOwned>(text: &str, path: &Path) -> Resu
     struct Header {
         version: u32,
     }
-    let path = path.display();
     let damaged = |error: serde_json::Error| {
         // serde's own message would quote the content, which may be a secret.
-        Error::invalid(format!(
-            "{path} is damaged at column {}; restore it, or move it away to start afresh",
+        Error::Damaged(format!(
+            "{} is damaged at column {}; restore it, or move it away to start afresh",
+            path.display(),
             error.column()
         ))
     };
     if serde_json::from_str::<Header>(text).map_err(damaged)?.version > FORMAT_VERSION {
-        return Err(Error::invalid(format!("{path} was written by a newer toolcell; upgrade this one")));
+        return Err(Error::NewerFormat { path: path.into() });
     }
     serde_json::from_str(text).map_err(damaged)
 }

@@ -1,8 +1,6 @@
 //! Where a project is, and where toolcell keeps what must stay out of it.
 
 use std::env;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
@@ -10,6 +8,7 @@ use etcetera::BaseStrategy;
 use super::digest::Digest;
 use super::error::{During, Error, Result};
 use super::files::{create_private_dir, resolve_existing};
+use super::os;
 
 pub const SETTINGS_FILE: &str = "toolcell.toml";
 pub const TOOLS_DIR: &str = "tools";
@@ -43,7 +42,7 @@ impl Places {
         let (data, cache) = match &home {
             Some(home) => {
                 if home.starts_with(&project) || home.starts_with(&workspace) {
-                    return Err(Error::invalid(format!(
+                    return Err(Error::Unsafe(format!(
                         "TOOLCELL_HOME ({}) is inside the project or workspace, where a clone or a tool could \
                          plant approvals; choose a directory outside both",
                         home.display()
@@ -53,11 +52,11 @@ impl Places {
             }
             None => {
                 let usual = etcetera::base_strategy::choose_native_strategy()
-                    .map_err(|_| Error::invalid("this user has no home directory; set TOOLCELL_HOME"))?;
+                    .map_err(|_| Error::System("this user has no home directory; set TOOLCELL_HOME".into()))?;
                 let data = usual.data_dir().join("toolcell");
                 let is_inside = |dir: &Path| resolve_existing(dir).is_ok_and(|dir| dir.starts_with(&project));
                 if is_inside(&data) && !is_inside(usual.home_dir()) {
-                    return Err(Error::invalid(format!(
+                    return Err(Error::Unsafe(format!(
                         "{} is inside the project, where a clone could plant approvals; set XDG_DATA_HOME to a \
                          directory outside it",
                         data.display()
@@ -68,7 +67,7 @@ impl Places {
         };
         let places = Self { project, workspace, data: private_dir(&data)?, cache: private_dir(&cache)?, home };
         if places.workspace.starts_with(&places.data) || places.workspace.starts_with(&places.cache) {
-            return Err(Error::invalid("the workspace is inside toolcell's own directories; choose another"));
+            return Err(Error::Unsafe("the workspace is inside toolcell's own directories; choose another".into()));
         }
         Ok(places)
     }
@@ -109,7 +108,7 @@ impl Places {
 
 /// A file name that stands for a directory.
 pub fn path_key(path: &Path) -> String {
-    Digest::of(path.as_os_str().as_bytes()).file_name()
+    Digest::of(path.as_os_str().as_encoded_bytes()).file_name()
 }
 
 fn existing_dir(path: &Path, action: &'static str) -> Result<PathBuf> {
@@ -121,7 +120,7 @@ fn existing_dir(path: &Path, action: &'static str) -> Result<PathBuf> {
 fn default_workspace(project: &Path) -> Result<PathBuf> {
     let home = env::home_dir().and_then(|home| home.canonicalize().ok());
     if project.parent().is_none() || home.as_deref() == Some(project) {
-        return Err(Error::invalid(format!(
+        return Err(Error::Unsafe(format!(
             "{} does not become the workspace by default; name a project with --project DIR, or a workspace \
              with --workspace DIR",
             project.display()
@@ -134,8 +133,8 @@ fn default_workspace(project: &Path) -> Result<PathBuf> {
 fn private_dir(path: &Path) -> Result<PathBuf> {
     create_private_dir(path)?;
     let metadata = path.metadata().during("open", path)?;
-    if metadata.uid() != rustix::process::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
-        return Err(Error::invalid(format!(
+    if os::others_can_write(&metadata) {
+        return Err(Error::Unsafe(format!(
             "{} can be written by other users; make it yours with mode 700, or set TOOLCELL_HOME",
             path.display()
         )));

@@ -34,19 +34,20 @@ pub struct Refusal {
     /// The path, address or command, as the tool chose it.
     pub target: String,
     pub reason: String,
-    /// No grant would allow it. The history does not keep this.
+    /// The history does not keep this.
     #[serde(skip)]
-    pub(crate) is_final: bool,
+    pub(crate) kind: RefusalKind,
 }
 
-impl Refusal {
-    /// The reason given where a listing succeeded with only the granted entries.
-    pub(crate) const CUT_DOWN: &str = "only the entries that are granted were shown";
-
-    /// Whether the tool was given an error.
-    pub(crate) fn was_an_error(&self) -> bool {
-        self.reason != Self::CUT_DOWN
-    }
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum RefusalKind {
+    /// A grant would allow it.
+    #[default]
+    Grantable,
+    /// No grant would.
+    Final,
+    /// A listing succeeded, with only the granted entries. The tool was given no error.
+    CutDown,
 }
 
 impl fmt::Display for Refusal {
@@ -110,18 +111,13 @@ pub(crate) struct Entries {
 }
 
 impl Ledger {
-    pub fn refuse(&self, action: Action, target: &str, reason: &str) {
-        self.note_refusal(action, target, reason, false);
-    }
-
-    pub fn note_refusal(&self, action: Action, target: &str, reason: &str, is_final: bool) {
-        let refusal =
-            Refusal { action, target: clip(target, MAX_TARGET_BYTES).into(), reason: reason.into(), is_final };
+    pub fn refuse(&self, action: Action, target: &str, reason: &str, kind: RefusalKind) {
+        let refusal = Refusal { action, target: clip(target, MAX_TARGET_BYTES).into(), reason: reason.into(), kind };
         let mut entries = self.0.lock();
         if action == Action::Write && entries.verdict.is_none() {
             entries.verdict = Some(ErrorKind::Denied.because("the tool was refused a write, so no file was changed"));
         } else if entries.refusals.contains(&refusal)
-            || (!refusal.was_an_error() && entries.refusals.len() >= MAX_CUT_DOWN_NOTES)
+            || (kind == RefusalKind::CutDown && entries.refusals.len() >= MAX_CUT_DOWN_NOTES)
         {
             return;
         } else if entries.refusals.len() >= MAX_REFUSALS {
@@ -155,7 +151,9 @@ impl Ledger {
     }
 
     pub fn retract(&self, position: usize) {
-        self.0.lock().sent.get_mut(position).map(Option::take);
+        if let Some(sent) = self.0.lock().sent.get_mut(position) {
+            *sent = None;
+        }
     }
 
     pub fn take(&self) -> Entries {

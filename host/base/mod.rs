@@ -10,6 +10,8 @@ pub mod home;
 pub mod ledger;
 pub mod limits;
 pub mod manifest;
+pub mod notices;
+pub mod os;
 pub mod outline;
 pub mod text;
 pub mod threads;

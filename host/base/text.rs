@@ -33,12 +33,6 @@ pub fn one_line(text: &str, max_bytes: usize) -> String {
     printable(&clip(text, max_bytes).replace(['\r', '\n', '\t'], " ")).into_owned()
 }
 
-/// Prints to standard error. Unlike `eprintln!`, it does not panic when the reader has gone.
-pub fn say(text: impl Display) {
-    use std::io::Write;
-    let _ = writeln!(std::io::stderr(), "{}", printable(text.to_string().trim_end()));
-}
-
 pub(crate) fn without_invisible(text: &str) -> String {
     text.replace(is_invisible, "")
 }

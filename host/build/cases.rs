@@ -10,9 +10,10 @@ use serde_json::{Map, Value};
 use super::{Built, Source, declaration, embedded};
 use crate::base::error::{During, Error, Result};
 use crate::base::files::if_present;
+use crate::base::os;
 use crate::base::text::{clip, join};
 use crate::catalog::file_of;
-use crate::{Call, ErrorKind, Grant, Outcome, PathPattern, Project};
+use crate::{Call, ErrorKind, Grant, Operator, Outcome, PathPattern, Project};
 
 pub const FILE: &str = "tests.json";
 
@@ -67,11 +68,8 @@ pub async fn test(project: &Project, source: &Source, built: &Built) -> Result<O
     let scratch = project.scratch(dir.path())?;
     let mut digests = Vec::new();
     for tool in &built.tools {
-        std::os::unix::fs::symlink(
-            project.places().project.join(file_of(tool)),
-            scratch.places().project.join(file_of(tool)),
-        )
-        .during("link", file_of(tool))?;
+        os::symlink(project.places().project.join(file_of(tool)), scratch.places().project.join(file_of(tool)))
+            .during("link", file_of(tool))?;
         digests.push((tool.as_str(), scratch.inspect(tool).await.map_err(Error::invalid)?.tool.digest));
     }
     scratch.policy().record_build(&source.identity, &source.folder, &digests)?;
@@ -107,8 +105,9 @@ async fn run(scratch: &Project, case: &Case, tools: &[String]) -> Result<Vec<Str
     grants.extend((!needs.has_files()).then(|| ".".parse().map(Grant::Write)).transpose().map_err(Error::Invalid)?);
     grants.extend(case.config.clone().into_iter().map(|(key, value)| Grant::Config(key, value)));
     if_present(fs::remove_file(scratch.places().settings())).during("remove", scratch.places().settings())?;
-    scratch.revoke(tool)?;
-    scratch.approve(&scratch.review(tool, Some(grants)).await?)?;
+    let operator = Operator::new(scratch);
+    operator.revoke(tool)?;
+    operator.approve(&operator.review(tool, Some(grants)).await?)?;
 
     let outcome =
         scratch.call(Call::new(tool, case.input.clone().into()).in_conversation("cases").confirmed(true)).await;

@@ -43,9 +43,9 @@ pub async fn build(project: &Project, source: &Source) -> Result<Built> {
     if source.language == Language::Rust || source.declaration.is_some() {
         install::require_own(project.places(), source, &source.name)?;
     }
-    let (places, own_source) = (project.places().clone(), source.clone());
+    let (places, own_source, notices) = (project.places().clone(), source.clone(), project.notices().clone());
     let (work, made) = off_thread(move || {
-        work.run(&own_source, |dirs| languages::build(&places, &own_source, dirs)).map(|made| (work, made))
+        work.run(&own_source, |dirs| languages::build(&places, &own_source, dirs, &notices)).map(|made| (work, made))
     })
     .await?;
     let has_changed = install::install(project, source, &made.product.tools, &work.out()).await?;

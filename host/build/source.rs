@@ -11,6 +11,7 @@ use crate::catalog::check_name;
 use crate::workspace::tool_entry;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Language {
     Rust,
     /// JavaScript too.
@@ -63,7 +64,7 @@ impl Source {
 
     /// Where `word` points: to a folder in `tools/`, to the source that built such a tool, or to a path.
     pub fn locate(project: &crate::Project, word: &str) -> Result<PathBuf> {
-        let by_name = check_name(word).ok().and_then(|()| project.source_of(word).ok());
+        let by_name = check_name(word).ok().and_then(|()| crate::Operator::new(project).source_of(word).ok());
         by_name.or_else(|| Path::new(word).exists().then(|| word.into())).ok_or_else(|| {
             Error::invalid(format!(
                 "there is no folder {TOOLS_DIR}/{word}, and no such path; `toolcell new NAME --lang ts` starts a tool"

@@ -70,7 +70,7 @@ impl Run {
             && terms.permit.unanswered
             && !std::mem::replace(&mut self.has_asked_for_grants, true)
         {
-            let review = Review::new(&terms.snapshot, &tool.subject(), None)
+            let review = Review::new(&terms.snapshot, &tool.component(), None)
                 .map_err(|error| ErrorKind::Denied.because(error))?;
             let text = format!("{review}\nAllow this from now on?");
             return Ok(Admission::Ask(Subject::Grants(Box::new(review)), text));

@@ -10,11 +10,11 @@ use super::run::Run;
 use super::terms::Terms;
 use crate::base::content::Content;
 use crate::base::error::{CallError, ErrorKind};
-use crate::base::ledger::{Ledger, Refusal};
+use crate::base::ledger::{Ledger, RefusalKind};
 use crate::base::threads::off_thread;
 use crate::command::Commands;
 use crate::network::Outbound;
-use crate::sandbox::{Capabilities, Finished, Stop, Turn};
+use crate::sandbox::{Capabilities, Cutoff, Finished, Turn};
 use crate::schema::Rejection;
 use crate::workspace::{ChangeSet, Stage};
 
@@ -32,7 +32,7 @@ impl Run {
         &mut self,
         terms: &Arc<Terms>,
         input: String,
-        stop: &Stop,
+        stop: &Cutoff,
         turn: &Arc<Turn>,
     ) -> Result<Produced, CallError> {
         self.report.ledger = Arc::default();
@@ -51,7 +51,9 @@ impl Run {
         self.report.absorb()?;
         let text = result.map_err(|error| match error.kind {
             // A tool that fails after a refusal has most likely failed because of it.
-            ErrorKind::Tool | ErrorKind::Trap if self.report.refusals.iter().any(Refusal::was_an_error) => {
+            ErrorKind::Tool | ErrorKind::Trap
+                if self.report.refusals.iter().any(|refusal| refusal.kind != RefusalKind::CutDown) =>
+            {
                 CallError { kind: ErrorKind::Denied, ..error }
             }
             _ => error,
@@ -129,7 +131,7 @@ async fn render(
     terms: &Terms,
     input: String,
     value: &Value,
-    stop: &Stop,
+    stop: &Cutoff,
     turn: &Arc<Turn>,
 ) -> Result<Vec<Content>, CallError> {
     let capabilities =

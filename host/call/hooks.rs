@@ -19,6 +19,7 @@ pub struct CallInfo<'a> {
 
 /// A hook's answer before a call. No answer widens a grant or waives a confirmation.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Decision {
     Allow,
     /// Refuses the call, with this reason.

@@ -28,16 +28,28 @@ pub struct Listing {
 pub struct ListedTool {
     pub tool: Arc<Tool>,
     pub permit: Permit,
+    /// A person has said yes to these bytes.
+    pub is_approved: bool,
 }
 
 impl ListedTool {
+    /// The tool's own card. We cannot vouch for another host's sandbox, so it waits for a person's approval.
+    pub fn approved_card(&self) -> Option<&str> {
+        self.tool.definition.manifest.card.as_deref().filter(|_| self.is_approved)
+    }
+
+    /// The path of its file within the project.
+    pub fn file(&self) -> String {
+        file_of(&self.tool.stem)
+    }
+
     /// The form that `toolcell list --json` prints. The schemas are the tool's own.
     pub fn to_json(&self) -> Value {
-        let Self { tool, permit } = self;
+        let Self { tool, permit, .. } = self;
         let manifest = &tool.definition.manifest;
         let mut fields = json!({
             "name": tool.name,
-            "file": file_of(&tool.stem),
+            "file": self.file(),
             "description": tool.definition.description,
             "inputSchema": tool.definition.input_schema,
             "outputSchema": manifest.output_schema,
@@ -89,12 +101,12 @@ impl Project {
         }
         let mut tools = Vec::with_capacity(found.len());
         for tool in found {
-            if let Err(message) = snapshot.check_pin(&tool.subject()) {
+            if let Err(message) = snapshot.check_pin(&tool.component()) {
                 let problem = Problem { file: file_of(&tool.stem), message };
                 problems.extend((problems.last() != Some(&problem)).then_some(problem));
                 continue;
             }
-            let permit = snapshot.permit(&tool.subject());
+            let permit = snapshot.permit(&tool.component());
             if let (Ok(permit), Some(_)) = (&permit, &tool.definition.manifest.config_schema)
                 && let Ok(ready) = self.0.catalog.prepare(&tool).await
                 && let Err(cause) = terms::config(&tool, &ready, permit)
@@ -102,7 +114,11 @@ impl Project {
                 problems.push(in_settings(cause));
                 continue;
             }
-            tools.push(ListedTool { tool, permit: permit.unwrap_or_default() });
+            tools.push(ListedTool {
+                is_approved: snapshot.is_approved(&tool.component()),
+                tool,
+                permit: permit.unwrap_or_default(),
+            });
         }
         Listing { tools, problems, is_complete }
     }
@@ -119,9 +135,9 @@ impl Project {
 
     fn listed(&self, tool: Arc<Tool>) -> Result<ListedTool, CallError> {
         let snapshot = self.0.policy.current();
-        let permit = snapshot.permit(&tool.subject()).map_err(|error| ErrorKind::Denied.because(error))?;
+        let permit = snapshot.permit(&tool.component()).map_err(|error| ErrorKind::Denied.because(error))?;
         terms::require_pin(&snapshot, &tool)?;
-        Ok(ListedTool { tool, permit })
+        Ok(ListedTool { is_approved: snapshot.is_approved(&tool.component()), tool, permit })
     }
 
     /// Compiles files as they arrive, until the watcher is dropped.

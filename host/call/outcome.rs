@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::base::content::Content;
 use crate::base::error::CallError;
-use crate::base::ledger::{Refusal, Sent};
+use crate::base::ledger::{Refusal, RefusalKind, Sent};
 use crate::sandbox::Logs;
 use crate::workspace::FileChange;
 
@@ -46,11 +46,12 @@ impl Outcome {
     pub fn refusal_note(&self) -> Option<String> {
         let mut note = list("toolcell refused to let the tool:", &self.refusals, self.more_refusals as usize)?;
         // The paths are the tool's choice, so none of them goes into a command that a person might paste.
-        let advice = if self.more_refusals == 0 && self.refusals.iter().all(|refusal| refusal.is_final) {
-            "No grant allows that, so find another way. The person can see the refusals with"
-        } else {
-            "If it should be allowed, ask the person to run"
-        };
+        let advice =
+            if self.more_refusals == 0 && self.refusals.iter().all(|refusal| refusal.kind == RefusalKind::Final) {
+                "No grant allows that, so find another way. The person can see the refusals with"
+            } else {
+                "If it should be allowed, ask the person to run"
+            };
         let _ = write!(note, "\n{advice} `toolcell allow {}`.", self.tool);
         Some(note)
     }

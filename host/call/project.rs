@@ -13,6 +13,7 @@ use super::{Asking, Call, Hook, Outcome, Step};
 use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
 use crate::base::home::Places;
+use crate::base::notices::Notices;
 use crate::catalog::Catalog;
 use crate::history::History;
 use crate::network::Network;
@@ -28,13 +29,21 @@ pub struct Options {
     workspace: Option<PathBuf>,
     home: Option<PathBuf>,
     compiler: Option<PathBuf>,
+    notices: Notices,
     pub(super) hooks: Vec<Arc<dyn Hook>>,
 }
 
 impl Options {
     /// `project` is the directory that holds `tools/` and `toolcell.toml`.
     pub fn new(project: impl Into<PathBuf>) -> Self {
-        Self { project: project.into(), workspace: None, home: None, compiler: None, hooks: Vec::new() }
+        Self {
+            project: project.into(),
+            workspace: None,
+            home: None,
+            compiler: None,
+            notices: Notices::default(),
+            hooks: Vec::new(),
+        }
     }
 
     /// The files that tools work on. The default is the project, unless that is `/` or the home directory.
@@ -52,6 +61,12 @@ impl Options {
     /// if it has called [`serve_as_compiler`](crate::serve_as_compiler).
     pub fn compiler(self, program: impl Into<PathBuf>) -> Self {
         Self { compiler: Some(program.into()), ..self }
+    }
+
+    /// Receives what a person should know and no result says, such as a broken file or a build's progress.
+    /// The text may be a stranger's: pass it through [`printable`](crate::text::printable) for a terminal.
+    pub fn on_notice(self, receiver: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { notices: Notices::to(receiver), ..self }
     }
 
     pub fn hook(mut self, hook: impl Hook) -> Self {
@@ -73,7 +88,7 @@ impl Options {
         let parts = Arc::new(Parts {
             sandbox: Sandbox::shared()?,
             catalog: Arc::new(Catalog::new(&places, policy.clone(), self.compiler.clone())?),
-            history: History::new(&places, workspace.clone()),
+            history: History::new(&places, workspace.clone(), self.notices.clone()),
             network: Arc::default(),
             conversations: Conversations::default(),
             terms: Mutex::default(),
@@ -90,11 +105,13 @@ impl Options {
 
 /// A folder of tools, with the workspace that they work on. Clones share everything.
 ///
+/// It is safe to put behind a model. What only a person may do is in [`Operator`](crate::Operator).
+///
 /// Its async methods need a tokio runtime with I/O and time enabled.
 #[derive(Clone)]
 pub struct Project(pub(super) Arc<Parts>);
 
-pub(super) struct Parts {
+pub(crate) struct Parts {
     pub places: Places,
     pub sandbox: &'static Sandbox,
     pub policy: Arc<Policy>,
@@ -102,9 +119,9 @@ pub(super) struct Parts {
     pub workspace: Arc<Workspace>,
     pub network: Arc<Network>,
     pub history: History,
-    pub conversations: Conversations,
+    pub(super) conversations: Conversations,
     /// By tool name, each good for one tool and one snapshot of the policy.
-    pub terms: Mutex<HashMap<String, Arc<Terms>>>,
+    pub(super) terms: Mutex<HashMap<String, Arc<Terms>>>,
     /// Read-locked by each commit, from its start to its record.
     pub committing: RwLock<()>,
     pub options: Options,
@@ -137,6 +154,26 @@ impl Project {
         self.0.options.clone().open_at(self.0.places.scratch(dir)?)
     }
 
+    /// Writes out the calls recorded so far. Dropping the last clone of a project does so too.
+    pub fn flush_history(&self) {
+        self.0.history.flush();
+    }
+
+    /// What a call changed, without the secrets that its files may hold.
+    pub(crate) fn scrubbed_diff(&self, id: &str) -> Result<String> {
+        let mut diff = self.0.workspace.journal.changes(Some(id))?.1.diff();
+        self.0.network.scrubber(&self.0.policy.current()).text(&mut diff);
+        Ok(diff)
+    }
+
+    pub(crate) fn notices(&self) -> &Notices {
+        &self.0.options.notices
+    }
+
+    pub(crate) fn parts(&self) -> &Parts {
+        &self.0
+    }
+
     pub(crate) fn policy(&self) -> &Policy {
         &self.0.policy
     }
@@ -150,7 +187,7 @@ impl Project {
         let checked = self.0.catalog.check(name, path).await;
         checked
             .map(|file| file.digest)
-            .map_err(|cause| Error::invalid(format!("{name} was built, but is not installed: {cause}")))
+            .map_err(|cause| Error::BadComponent(format!("{name} was built, but is not installed: {cause}")))
     }
 
     /// Calls a tool, with nobody to ask.

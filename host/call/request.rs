@@ -11,6 +11,7 @@ use crate::sandbox::ProgressSink;
 
 /// What the person behind a call can be asked, through [`Project::start`](super::Project::start).
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+#[non_exhaustive]
 pub enum Asking {
     /// A tool runs with the grants that it has, and one that needs confirmation is refused.
     #[default]

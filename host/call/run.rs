@@ -19,7 +19,7 @@ use crate::base::text::{clip, join, printable};
 use crate::base::threads::off_thread;
 use crate::catalog::Tool;
 use crate::policy::Confirm;
-use crate::sandbox::Stop;
+use crate::sandbox::Cutoff;
 use crate::workspace::{Author, ChangeSet};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
@@ -101,7 +101,7 @@ impl Run {
     /// All attempts share one turn and one deadline.
     async fn attempts(&mut self, mut terms: Arc<Terms>, mut input: String) -> Result<Produced, CallError> {
         let turn = Arc::new(self.unless_cancelled(self.project.0.sandbox.turn(terms.turns.as_ref())).await??);
-        let stop = Stop {
+        let stop = Cutoff {
             deadline: tokio::time::Instant::now() + terms.permit.limits.timeout(),
             cancel: self.call.cancel.clone(),
         };

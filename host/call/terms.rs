@@ -41,7 +41,7 @@ impl Project {
             return Ok(terms.clone());
         }
         let stopped = |cause| ErrorKind::Denied.because(format!("no tool runs until a person mends this: {cause}"));
-        let permit = snapshot.permit(&tool.subject()).map_err(stopped)?;
+        let permit = snapshot.permit(&tool.component()).map_err(stopped)?;
         require_pin(&snapshot, tool)?;
         let at_once = permit.limits.amount(Limit::Concurrency);
         // The limit belongs to the file, so the functions of a typed component take turns together.
@@ -54,7 +54,7 @@ impl Project {
             environment: self.environment(&permit, &snapshot),
             turns: same_turns.or_else(|| (at_once < MAX_RUNNING_CALLS).then(|| Arc::new(Semaphore::new(at_once)))),
             scrubber: self.0.network.scrubber(&snapshot),
-            family: self.0.policy.family(&tool.subject()),
+            family: self.0.policy.family(&tool.component()),
             tool: tool.clone(),
             ready: ready.clone(),
             permit: Arc::new(permit),
@@ -91,9 +91,9 @@ impl Project {
     }
 }
 
-pub(super) fn require_pin(snapshot: &Snapshot, tool: &Tool) -> Result<(), CallError> {
+pub(crate) fn require_pin(snapshot: &Snapshot, tool: &Tool) -> Result<(), CallError> {
     let refused = |cause| ErrorKind::Denied.because(format!("{} does not run: {cause}", file_of(&tool.stem)));
-    snapshot.check_pin(&tool.subject()).map_err(refused)
+    snapshot.check_pin(&tool.component()).map_err(refused)
 }
 
 /// The tool's config as JSON, checked against its schema.

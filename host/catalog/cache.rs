@@ -11,6 +11,7 @@ use super::describe::Contents;
 use crate::base::digest::Digest;
 use crate::base::error::{During, Result};
 use crate::base::files::{Stamp, create_private_dir, load_json, lock, save_json, write_atomically};
+use crate::base::os;
 
 /// Raise this when describing a tool can give another answer, so that old answers are not reused.
 const REVISION: u32 = 2;
@@ -163,7 +164,7 @@ impl Cache {
     }
 
     pub fn remember_digest(&self, stamp: &Stamp, digest: Digest) {
-        let _ = std::os::unix::fs::symlink(digest.to_string(), self.stamp_path(stamp));
+        let _ = os::symlink(digest.to_string(), self.stamp_path(stamp));
     }
 
     fn stamp_path(&self, stamp: &Stamp) -> PathBuf {

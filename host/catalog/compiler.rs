@@ -1,16 +1,15 @@
 //! Starts the child process that compiles a file. A stranger's file can make a compiler hang,
 //! exhaust memory or abort, and none of that may reach the host.
 
-use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
-use rustix::process::Signal;
 use tokio::process::Command;
 use tokio::sync::Semaphore;
 
 use super::worker::{ARGUMENT, Job, NOT_THE_FILES_FAULT, own_executable};
+use crate::base::os;
 use crate::base::text::one_line;
 use crate::sandbox::Unusable;
 
@@ -54,16 +53,9 @@ impl Compiler {
         match output.status {
             status if status.success() => Ok(()),
             status if status.code() == Some(NOT_THE_FILES_FAULT) => Err(Unusable::for_now(said)),
-            // Ctrl-C reaches the whole process group.
-            status
-                if [Signal::INT, Signal::TERM, Signal::HUP]
-                    .iter()
-                    .any(|signal| status.signal() == Some(signal.as_raw())) =>
-            {
-                Err(Unusable::for_now("compiling it was interrupted; try again"))
-            }
+            status if os::was_interrupted(status) => Err(Unusable::for_now("compiling it was interrupted; try again")),
             _ if !said.is_empty() => Err(Unusable::over_a_limit(said)),
-            status if status.signal() == Some(Signal::XCPU.as_raw()) => Err(Unusable::over_a_limit(format!(
+            status if os::ran_out_of_processor_time(status) => Err(Unusable::over_a_limit(format!(
                 "compiling it took over {} s of processor time, far too long for its size; rebuild it with optimisation",
                 job.cpu_seconds()
             ))),

@@ -42,7 +42,7 @@ pub fn entry_like(places: &Places, wanted: &str) -> Result<Option<String>, Error
 pub fn require_no_twin(places: &Places, stem: &str) -> Result<(), Error> {
     let file = format!("{stem}.wasm");
     match entry_like(places, &file)?.filter(|found| *found != file) {
-        Some(other) => Err(Error::invalid(format!("{stem} collides with {TOOLS_DIR}/{other}; rename one of them"))),
+        Some(other) => Err(Error::Conflict(format!("{stem} collides with {TOOLS_DIR}/{other}; rename one of them"))),
         None => Ok(()),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::cache::Compiled;
 use crate::base::digest::Digest;
 use crate::base::manifest::Definition;
-use crate::policy::{Grants, Subject};
+use crate::policy::{Component, Grants};
 use crate::sandbox::{Export, Function, Program, Unusable};
 use crate::schema::{Portable, Schema, Use};
 
@@ -64,9 +64,9 @@ impl Tool {
         self.shared.program.let_go();
     }
 
-    pub(crate) fn subject(&self) -> Subject<'_> {
+    pub(crate) fn component(&self) -> Component<'_> {
         let definition = self.shared.whole.as_ref().unwrap_or(&self.definition);
-        Subject { name: &self.stem, digest: self.digest, definition, needs: &self.needs }
+        Component { name: &self.stem, digest: self.digest, definition, needs: &self.needs }
     }
 
     /// The input schema as clients are shown it.

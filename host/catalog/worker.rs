@@ -1,11 +1,10 @@
 //! The child process: compiles and describes one file, and leaves the verdict in the cache.
 
-use std::io::Read;
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, process};
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, Verdict};
@@ -14,6 +13,7 @@ use super::describe::{self, Contents};
 use super::{Ready, functions, tool};
 use crate::base::digest::Digest;
 use crate::base::files::open_regular;
+use crate::base::os;
 use crate::sandbox::{Layout, Outlook, Sandbox, Unusable};
 
 pub const ARGUMENT: &str = "--toolcell-compile";
@@ -56,7 +56,8 @@ pub fn serve_as_compiler() {
     match worker.join() {
         Ok(Ok(())) => process::exit(0),
         Ok(Err(unusable)) => {
-            println!("{}", unusable.message);
+            // This is a pipe to the host.
+            let _ = io::stdout().write_all(format!("{}\n", unusable.message).as_bytes());
             process::exit(if unusable.outlook == Outlook::Perhaps { 1 } else { NOT_THE_FILES_FAULT })
         }
         Err(_) => process::exit(1),
@@ -64,9 +65,7 @@ pub fn serve_as_compiler() {
 }
 
 pub fn own_executable() -> Option<PathBuf> {
-    // This name still works after an upgrade has replaced the file.
-    let running = cfg!(target_os = "linux").then(|| PathBuf::from("/proc/self/exe")).filter(|path| path.exists());
-    running.or_else(|| env::current_exe().ok()).filter(|_| CAN_SERVE.load(Ordering::Relaxed))
+    os::own_executable().filter(|_| CAN_SERVE.load(Ordering::Relaxed))
 }
 
 fn other_version() -> Unusable {
@@ -98,17 +97,7 @@ fn work(job: &Job) -> Result<(), Unusable> {
 }
 
 fn bound_this_process(cpu_seconds: u64) {
-    for (resource, most) in
-        [(Resource::Data, MEMORY_LIMIT_GIB << 30), (Resource::Cpu, cpu_seconds), (Resource::Core, 0)]
-    {
-        let limit = getrlimit(resource);
-        let _ = setrlimit(
-            resource,
-            Rlimit { current: Some(limit.current.map_or(most, |current| current.min(most))), ..limit },
-        );
-    }
-    // Calls to other tools come first.
-    let _ = rustix::process::nice(10);
+    os::run_in_background(MEMORY_LIMIT_GIB << 30, cpu_seconds);
     // The host keeps the time too, but may itself be killed.
     std::thread::spawn(|| {
         std::thread::sleep(TIME_LIMIT * 11 / 10);

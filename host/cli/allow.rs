@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail};
 use serde_json::Value;
 use toolcell::text::{join, one_line};
-use toolcell::{CommandRule, Confirm, Grant, Limit, NetRule, PathPattern, Project, VarName};
+use toolcell::{CommandRule, Confirm, Grant, Limit, NetRule, Operator, PathPattern, VarName};
 
 use super::Usage;
 use super::input::{json_or_text, pair};
@@ -100,8 +100,8 @@ impl Args {
             .collect())
     }
 
-    pub async fn run(self, project: &Project) -> Result<()> {
-        let typed = self.grants(&project.places().workspace)?;
+    pub async fn run(self, operator: &Operator) -> Result<()> {
+        let typed = self.grants(&operator.project().places().workspace)?;
         let name = one_line(&self.name, 80);
         if self.yes && typed.is_empty() && !self.dev {
             let message = format!(
@@ -109,12 +109,12 @@ impl Args {
             );
             return Err(Usage(message).into());
         }
-        let mut review = project.review(&self.name, (self.yes || !typed.is_empty()).then_some(typed)).await?;
+        let mut review = operator.review(&self.name, (self.yes || !typed.is_empty()).then_some(typed)).await?;
         if self.dev {
-            review.own_source = Some(project.source_of(&self.name)?);
+            review.own_source = Some(operator.source_of(&self.name)?);
         }
         // A damaged history is no reason to keep a person from granting.
-        let refusals = if self.yes { Vec::new() } else { project.recent_refusals(&self.name).unwrap_or_default() };
+        let refusals = if self.yes { Vec::new() } else { operator.recent_refusals(&self.name).unwrap_or_default() };
         // Ahead of the offer, so that nobody takes them for part of it.
         let past = (!refusals.is_empty())
             .then(|| format!("In earlier calls it was refused to:\n  - {}\n\n", join(refusals, "\n  - ")));
@@ -135,8 +135,8 @@ impl Args {
                 bail!("nothing was granted");
             }
         }
-        project.approve(&review)?;
-        let tools = project.inspect_all(&self.name).await.map_err(|error| anyhow!(error.message))?;
+        operator.approve(&review)?;
+        let tools = operator.project().inspect_all(&self.name).await.map_err(|error| anyhow!(error.message))?;
         if tools.iter().any(|listed| listed.permit.suspended) {
             bail!(
                 "that is approved, but {name} may not write, send or run yet: its config or variables in toolcell.toml are not as you approved them. \
@@ -158,11 +158,11 @@ pub struct RevokeArgs {
 }
 
 impl RevokeArgs {
-    pub fn run(self, project: &Project) -> Result<()> {
+    pub fn run(self, operator: &Operator) -> Result<()> {
         let name = one_line(&self.name, 80);
-        if project.revoke(&self.name)? {
+        if operator.revoke(&self.name)? {
             say(format!("{name} now has no grants."));
-        } else if project.places().tools().join(format!("{}.wasm", project.stem_of(&self.name))).exists() {
+        } else if operator.project().places().tools().join(format!("{}.wasm", operator.stem_of(&self.name))).exists() {
             say(format!("{name} had no grants in this workspace."));
         } else {
             bail!(

@@ -3,11 +3,11 @@
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Map;
-use toolcell::{Asking, Call, Content, Outcome, Progress, Project, Step};
+use toolcell::{Asking, Call, Content, Outcome, Progress, Project, Step, os};
 
+use super::Reported;
 use super::input::Input;
 use super::terminal::{ask, can_ask, say, show_exactly, show_json};
-use super::{Reported, stop_signal};
 
 /// Call a tool
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ impl Args {
             // The call itself reports that, in the form that was asked for.
             Err(_) => input.into_value(&Map::new()),
         };
-        let (stop, bar) = (stop_signal()?, ProgressBar::no_length());
+        let (stop, bar) = (os::stop_signal()?, ProgressBar::no_length());
         let shown_bar = bar.clone();
         let call = Call::new(self.name, input)
             .dry_run(self.dry_run)

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use toolcell::text::join;
-use toolcell::{Commit, Project};
+use toolcell::{Commit, Operator};
 
 use super::log::local_time;
 use super::terminal::{say, show, show_exactly};
@@ -32,16 +32,16 @@ fn name(commit: &Commit) -> String {
 }
 
 impl DiffArgs {
-    pub fn run(self, project: &Project) -> Result<()> {
-        let (commit, changes) = project.changes(self.id.as_deref())?;
+    pub fn run(self, operator: &Operator) -> Result<()> {
+        let (commit, changes) = operator.changes(self.id.as_deref())?;
         say(format!("The changes of {}{}:", name(&commit), if commit.stands { "" } else { ", since undone" }));
         show_exactly(&changes.diff())
     }
 }
 
 impl UndoArgs {
-    pub fn run(self, project: &Project) -> Result<()> {
-        let commit = project.undo(self.id.as_deref())?;
+    pub fn run(self, operator: &Operator) -> Result<()> {
+        let commit = operator.undo(self.id.as_deref())?;
         show(format!("Undid {}, which had:\n  {}", name(&commit), join(&commit.changed, "\n  ")))
     }
 }

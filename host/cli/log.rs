@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime};
 use serde_json::json;
 use toolcell::text::{join, one_line};
-use toolcell::{Entry, Filter, Project};
+use toolcell::{Entry, Filter, Operator};
 
 use super::terminal::{say, show, show_json};
 
@@ -61,16 +61,16 @@ pub fn local_time(time: Timestamp) -> String {
 }
 
 impl Args {
-    pub fn run(self, project: &Project) -> Result<()> {
+    pub fn run(self, operator: &Operator) -> Result<()> {
         if self.purge {
-            project.purge_history()?;
+            operator.purge_history()?;
             say("The history is empty.");
             return Ok(());
         }
         let mut filter = Filter::default();
         (filter.tool, filter.since, filter.path, filter.limit) = (self.tool, self.since, self.path, self.limit);
         (filter.failed, filter.changed, filter.refused) = (self.failed, self.changed, self.refused);
-        let entries = project.history(&filter)?;
+        let entries = operator.history(&filter)?;
         if self.json {
             return show_json(&json!({ "calls": entries }));
         }

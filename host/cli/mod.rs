@@ -22,10 +22,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::runtime::Builder;
-use tokio::signal::unix::{SignalKind, signal};
-use toolcell::{CancellationToken, Options, Project};
+use toolcell::{Operator, Options, Project, os};
 
 use terminal::{say, show};
 
@@ -126,14 +124,11 @@ pub fn main() -> ExitCode {
 }
 
 fn run(Cli { project, workspace, command }: Cli) -> Result<()> {
-    // The usual 1,024 descriptors are fewer than the calls of one process may hold together.
-    let files = getrlimit(Resource::Nofile);
-    let _ = setrlimit(
-        Resource::Nofile,
-        Rlimit { current: files.current.max(Some(files.maximum.unwrap_or(u64::MAX).min(65_536))), ..files },
-    );
-
-    let options = workspace.into_iter().fold(Options::new(project), Options::workspace);
+    os::raise_open_file_limit();
+    let mut options = Options::new(project).on_notice(|text| say(text));
+    if let Some(workspace) = workspace {
+        options = options.workspace(workspace);
+    }
     match command {
         Command::InProject(command) => run_in(&options.open()?, command),
         Command::Doctor(args) => Builder::new_current_thread().enable_all().build()?.block_on(args.run(options)),
@@ -163,19 +158,20 @@ fn run_in(project: &Project, command: InProject) -> Result<()> {
 
 impl InProject {
     async fn run(self, project: &Project) -> Result<()> {
+        let operator = &Operator::new(project);
         match self {
             Self::List(args) => args.run(project).await,
             Self::Inspect(args) => args.run(project).await,
             Self::Call(args) => args.run(project).await,
-            Self::Allow(args) => args.run(project).await,
-            Self::Revoke(args) => args.run(project),
+            Self::Allow(args) => args.run(operator).await,
+            Self::Revoke(args) => args.run(operator),
             Self::Serve(args) => args.run(project).await,
             Self::Connect(args) => args.run(project),
             Self::Ui(args) => args.run(project).await,
-            Self::Log(args) => args.run(project),
-            Self::Diff(args) => args.run(project),
-            Self::Undo(args) => args.run(project),
-            Self::Secret(args) => args.run(project),
+            Self::Log(args) => args.run(operator),
+            Self::Diff(args) => args.run(operator),
+            Self::Undo(args) => args.run(operator),
+            Self::Secret(args) => args.run(operator),
             Self::New(args) => args.run(project),
             Self::Build(args) => args.build(project, false).await,
             Self::Test(args) => args.build(project, true).await,
@@ -187,18 +183,4 @@ impl InProject {
             Self::Publish(args) => args.run(project).await,
         }
     }
-}
-
-/// Cancelled by Ctrl-C, a hang-up or SIGTERM, which then no longer kill the process, so that
-/// granted commands are stopped and a commit under way finishes.
-fn stop_signal() -> Result<CancellationToken> {
-    let stop = CancellationToken::new();
-    for kind in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()] {
-        let (mut signal, stop) = (signal(kind)?, stop.clone());
-        tokio::spawn(async move {
-            signal.recv().await;
-            stop.cancel();
-        });
-    }
-    Ok(stop)
 }

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Read};
 
 use anyhow::{Context, Result, bail};
 use toolcell::text::join;
-use toolcell::{NetRule, Placement, Project, Secret, SecretSource, VarName};
+use toolcell::{NetRule, Operator, Placement, Secret, SecretSource, VarName};
 
 use super::terminal::{say, show, table};
 
@@ -46,7 +46,7 @@ pub enum Args {
 }
 
 impl Args {
-    pub fn run(self, project: &Project) -> Result<()> {
+    pub fn run(self, operator: &Operator) -> Result<()> {
         match self {
             Self::Set { name, host, header, query, from_env } => {
                 let source = match from_env {
@@ -59,19 +59,19 @@ impl Args {
                     header.map(Placement::Header).or(query.map(Placement::Query)).unwrap_or_default(),
                 )?;
                 let [_, hosts, place] = row(&name, &secret);
-                project.set_secret(&name, secret)?;
+                operator.set_secret(&name, secret)?;
                 say(format!(
                     "{name} is set. It is sent only to {hosts}, {place}.\nLet a tool use it with `toolcell allow NAME --secret {name}`."
                 ));
             }
             Self::List => {
-                let rows: Vec<_> = project.secrets()?.iter().map(|(name, secret)| row(name, secret)).collect();
+                let rows: Vec<_> = operator.secrets()?.iter().map(|(name, secret)| row(name, secret)).collect();
                 if rows.is_empty() {
                     say("This project has no secrets. `toolcell secret set VAR --host HOST` stores one.");
                 }
                 show(table(&rows))?;
             }
-            Self::Remove { name } if project.remove_secret(&name)? => say(format!("{name} is removed.")),
+            Self::Remove { name } if operator.remove_secret(&name)? => say(format!("{name} is removed.")),
             Self::Remove { name } => bail!("this project has no secret {name}; `toolcell secret list` shows them"),
         }
         Ok(())
@@ -81,7 +81,7 @@ impl Args {
 fn row(name: &VarName, secret: &Secret) -> [String; 3] {
     let source = match &secret.source {
         SecretSource::Environment(variable) => format!(", from ${variable}"),
-        SecretSource::Stored(_) => String::new(),
+        _ => String::new(),
     };
     [name.to_string(), join(&secret.hosts, ", "), format!("in {}{source}", secret.placement)]
 }

@@ -5,10 +5,9 @@ use std::io::{self, IsTerminal};
 
 use anyhow::{Context, Result, bail};
 use tokio::net::{TcpListener, TcpSocket};
-use toolcell::Project;
 use toolcell::serve::{self, HttpOptions, Token};
+use toolcell::{Project, os};
 
-use super::stop_signal;
 use super::terminal::say;
 
 /// Serve the tools to agents: MCP on standard input and output, or over HTTP
@@ -33,7 +32,7 @@ fn address(typed: &str) -> Result<String, &'static str> {
 
 impl Args {
     pub async fn run(self, project: &Project) -> Result<()> {
-        let stop = stop_signal()?;
+        let stop = os::stop_signal()?;
         let Some(address) = self.http else {
             if io::stdin().is_terminal() {
                 say(

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
-use toolcell::install::{self, Offer, OnProgress, Origin};
+use toolcell::install::{self, Candidate, OnProgress, Origin};
 use toolcell::{Digest, Project};
 
 use super::terminal::{ask, can_ask, say, show};
@@ -54,7 +54,7 @@ impl AddArgs {
 }
 
 impl Consent {
-    async fn install(&self, project: &Project, offer: &Offer) -> Result<()> {
+    async fn install(&self, project: &Project, offer: &Candidate) -> Result<()> {
         let name = offer.name();
         say(offer);
         if !self.yes && !can_ask() {

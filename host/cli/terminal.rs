@@ -5,7 +5,11 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::Result;
 use toolcell::text::printable;
-pub use toolcell::text::say;
+
+/// Prints to standard error. Unlike `eprintln!`, it does not panic when the reader has gone.
+pub fn say(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", printable(text.to_string().trim_end()));
+}
 
 /// Prints a result. A pipe gets it exactly; a terminal gets control characters spelled out.
 pub fn show_exactly(text: &str) -> Result<()> {

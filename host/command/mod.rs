@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::base::ledger::{Action, Ledger, Sent};
+use crate::base::ledger::{Action, Ledger, RefusalKind, Sent};
 use crate::base::limits::Limit;
 use crate::network::Network;
 use crate::policy::{CommandRule, LivePermit, Permit};
@@ -84,7 +84,7 @@ impl Commands {
         let request: Request = serde_json::from_str(request)
             .map_err(|_| "the request must be JSON with `name` and `slots`, or with `argv`")?;
         let refuse = |reason: &str| {
-            self.ledger.refuse(Action::Run, request.target(), reason);
+            self.ledger.refuse(Action::Run, request.target(), reason, RefusalKind::Grantable);
             format!("the command was refused: {reason}")
         };
         let (permit, snapshot) = (self.live)().ok_or_else(|| refuse("not granted"))?;

@@ -4,10 +4,11 @@ use std::io::Write;
 use std::path::Path;
 
 use super::{Finding, Level, judged};
+use crate::base::os;
 use crate::sandbox::{Layout, Sandbox};
 use crate::serve::{Client, Connection};
 use crate::workspace::Journal;
-use crate::{Filter, Project};
+use crate::{Filter, Operator, Project};
 
 /// The code of one TypeScript or Python tool takes a quarter of this.
 const LEAST_FREE_MIB: u64 = 200;
@@ -29,14 +30,14 @@ pub fn state(project: &Project) -> Vec<Finding> {
         judged("workspace", Journal::new(places).recover().map(|()| places.workspace.display())),
         judged("data", has_room(&places.data)),
         judged("cache", has_room(&places.cache)),
-        judged("history", project.history(&Filter::default()).map(|_| "it can be read")),
+        judged("history", Operator::new(project).history(&Filter::default()).map(|_| "it can be read")),
         engine,
     ]
 }
 
 fn has_room(dir: &Path) -> Result<String, String> {
     let (shown, remedy) = (dir.display(), "or set TOOLCELL_HOME to another place");
-    let free = rustix::fs::statvfs(dir).map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize)) >> 20;
+    let free = os::free_bytes(dir).unwrap_or(u64::MAX) >> 20;
     if free < LEAST_FREE_MIB {
         return Err(format!("{shown} has only {free} MiB free; make room there, {remedy}"));
     }

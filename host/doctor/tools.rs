@@ -5,7 +5,7 @@ use crate::base::text::one_line;
 use crate::build::{Language, Source};
 use crate::catalog::{check_name, file_of};
 use crate::policy::Snapshot;
-use crate::{ListedTool, PathPattern, Project};
+use crate::{ListedTool, Operator, PathPattern, Project};
 
 pub async fn components(project: &Project) -> Vec<Finding> {
     let (listing, policy) = (project.list().await, project.policy().current());
@@ -30,7 +30,7 @@ pub async fn components(project: &Project) -> Vec<Finding> {
         )
     }));
     for listed in &listing.tools {
-        let ListedTool { tool, permit } = listed;
+        let ListedTool { tool, permit, .. } = listed;
         let (name, grants) = (&tool.name, &permit.grants);
         let mut faults = Vec::new();
         for secret in grants.secrets.iter().chain(&grants.raw_secrets) {
@@ -60,7 +60,7 @@ pub async fn components(project: &Project) -> Vec<Finding> {
     findings
 }
 
-fn approval(ListedTool { tool, permit }: &ListedTool, policy: &Snapshot) -> Option<Finding> {
+fn approval(ListedTool { tool, permit, .. }: &ListedTool, policy: &Snapshot) -> Option<Finding> {
     let is_in_settings = policy.tool_names().any(|name| *name == tool.stem);
     let (level, cause) = match (permit.pending.is_empty(), is_in_settings, policy.has_approval(&tool.stem)) {
         _ if permit.lapsed => (Level::Problem, "its file has changed, so its grants have lapsed"),
@@ -100,5 +100,7 @@ pub fn sources(project: &Project) -> Vec<Finding> {
 fn is_built(project: &Project, source: &Source) -> bool {
     let tools = project.catalog().contents().0;
     project.places().project.join(file_of(&source.name)).exists()
-        || tools.iter().any(|tool| project.source_of(&tool.stem).is_ok_and(|folder| folder == source.folder))
+        || tools
+            .iter()
+            .any(|tool| Operator::new(project).source_of(&tool.stem).is_ok_and(|folder| folder == source.folder))
 }

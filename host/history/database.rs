@@ -34,7 +34,7 @@ const SCHEMA: &str = "
 pub struct Database(Connection);
 
 pub fn failure(path: &Path, error: rusqlite::Error) -> Error {
-    Error::invalid(format!(
+    Error::Damaged(format!(
         "the history in {} cannot be used ({error}); if it is damaged, `toolcell log --purge` starts a new one",
         path.display()
     ))
@@ -56,10 +56,7 @@ impl Database {
             }
         }
         if version()? > VERSION {
-            return Err(Error::invalid(format!(
-                "{} was written by a newer toolcell; upgrade this one",
-                path.display()
-            )));
+            return Err(Error::NewerFormat { path: path.into() });
         }
         // A short-lived `toolcell call` should neither sync on exit nor find a long log to read.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).map_err(failed)?;

@@ -14,7 +14,7 @@ pub use entry::{Entry, Filter, Page};
 
 use crate::base::error::Result;
 use crate::base::home::{Places, path_key};
-use crate::base::text::say;
+use crate::base::notices::Notices;
 use crate::workspace::Workspace;
 use database::Database;
 
@@ -29,6 +29,7 @@ pub struct History {
 
 struct Shared {
     path: PathBuf,
+    notices: Notices,
     workspace: Arc<Workspace>,
     queue: Mutex<Queue>,
     wake: Condvar,
@@ -45,7 +46,7 @@ struct Queue {
 }
 
 impl History {
-    pub fn new(places: &Places, workspace: Arc<Workspace>) -> Self {
+    pub fn new(places: &Places, workspace: Arc<Workspace>, notices: Notices) -> Self {
         let path = places.data.join("history").join(format!(
             "{}-{}.db",
             path_key(&places.project),
@@ -54,6 +55,7 @@ impl History {
         Self {
             shared: Arc::new(Shared {
                 path,
+                notices,
                 workspace,
                 queue: Mutex::default(),
                 wake: Condvar::new(),
@@ -164,7 +166,7 @@ impl Shared {
         if let Err(error) = written.and(pruned)
             && !std::mem::replace(&mut self.queue.lock().has_warned, true)
         {
-            say(format!("toolcell: calls are not being recorded: {error}"));
+            self.notices.tell(format!("toolcell: calls are not being recorded: {error}"));
         }
     }
 

@@ -12,7 +12,7 @@ use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
 use crate::base::outline::Outline;
 use crate::base::text::one_line;
-use crate::policy::Subject;
+use crate::policy::Component;
 
 const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
 const INDEX: &str = "application/vnd.oci.image.index.v1+json";
@@ -58,7 +58,7 @@ pub async fn pull_layer(
 }
 
 /// Returns the manifest's digest.
-pub async fn push(reference: &Reference, tool: &Subject<'_>, wasm: Vec<u8>, progress: &OnProgress) -> Result<Digest> {
+pub async fn push(reference: &Reference, tool: &Component<'_>, wasm: Vec<u8>, progress: &OnProgress) -> Result<Digest> {
     let Outline { imports, exports, .. } = Outline::of(&wasm);
     let layer_digest = format!("sha256:{}", tool.digest);
     let config = json!({

@@ -14,34 +14,34 @@ mod web;
 use std::sync::Arc;
 
 pub(crate) use dropped::{Dropped, add_dropped};
-pub use offer::Offer;
+pub use offer::Candidate;
 pub use origin::Origin;
 
-use crate::Project;
 use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
 use crate::base::home::SETTINGS_FILE;
 use crate::base::text::one_line;
 use crate::catalog::{check_name, file_of};
 use crate::policy::Pin;
+use crate::{Operator, Project};
 use folder::{Folder, Replace};
 
 /// Told how many bytes have been moved, and of how many if that is known.
 pub type OnProgress = Arc<dyn Fn(u64, Option<u64>) + Send + Sync>;
 
-/// Fetches and checks a new tool. The project is untouched until [`Offer::install`].
+/// Fetches and checks a new tool. The project is untouched until [`Candidate::install`].
 pub async fn add(
     project: &Project,
     origin: &Origin,
     name: Option<&str>,
     sha256: Option<Digest>,
     progress: &OnProgress,
-) -> Result<Offer> {
+) -> Result<Candidate> {
     let name = name.map_or_else(|| origin.usual_name(), String::from);
     usable(&name).map_err(|error| Error::invalid(format!("{error}; choose one with --name")))?;
     Folder::of(project)?.require_free(&name)?;
     let wasm = origin.fetch(sha256, progress).await?;
-    let offer = Offer::new(project, &name, origin.recorded(project.places()), wasm, None).await?;
+    let offer = Candidate::new(project, &name, origin.recorded(project.places()), wasm, None).await?;
     offer.require_no_collision().await?;
     Ok(offer)
 }
@@ -53,7 +53,7 @@ pub async fn update(
     from: Option<&Origin>,
     sha256: Option<Digest>,
     progress: &OnProgress,
-) -> Result<Option<Offer>> {
+) -> Result<Option<Candidate>> {
     let (name, pin) = pin_of(project, name)?;
     let name = &name;
     let present = Folder::of(project)?.require_replaceable(name, &pin, Replace::Installed)?;
@@ -65,7 +65,7 @@ pub async fn update(
     if Digest::of(&wasm) == pin.sha256 && present == Some(pin.sha256) && pin.origin.as_ref() == Some(&recorded) {
         return Ok(None);
     }
-    let offer = Offer::new(project, name, recorded, wasm, Some(pin)).await?;
+    let offer = Candidate::new(project, name, recorded, wasm, Some(pin)).await?;
     offer.require_no_collision().await?;
     Ok(Some(offer))
 }
@@ -92,7 +92,7 @@ pub async fn sync(project: &Project, name: &str, force: bool, progress: &OnProgr
 /// Deletes `tools/NAME.wasm` with its pin, config and grants. Sources stay.
 pub fn remove(project: &Project, name: &str) -> Result<()> {
     usable(name)?;
-    let stem = project.stem_of(name);
+    let stem = Operator::new(project).stem_of(name);
     if stem != name && !project.policy().read_pins()?.contains_key(name) {
         return Err(Error::invalid(format!(
             "{name} is not a file of its own; `toolcell remove {stem}` removes {} with all its tools",
@@ -121,7 +121,7 @@ pub async fn publish(project: &Project, name: &str, to: &Origin, progress: &OnPr
     if Digest::of(&wasm) != tool.digest {
         return Err(Error::invalid(format!("{} changed while it was being read; try again", file_of(&tool.stem))));
     }
-    let manifest = artifact::push(reference, &tool.subject(), wasm, progress).await?;
+    let manifest = artifact::push(reference, &tool.component(), wasm, progress).await?;
     Ok(Published { origin: format!("{to}@sha256:{manifest}"), sha256: tool.digest })
 }
 
@@ -135,5 +135,5 @@ fn pin_of(project: &Project, name: &str) -> Result<(String, Pin)> {
     usable(name)?;
     let mut pins = project.policy().read_pins()?;
     let missing = || Error::invalid(format!("{SETTINGS_FILE} has no pin for {name}; `toolcell add SOURCE` makes one"));
-    pins.remove_entry(name).or_else(|| pins.remove_entry(&project.stem_of(name))).ok_or_else(missing)
+    pins.remove_entry(name).or_else(|| pins.remove_entry(&Operator::new(project).stem_of(name))).ok_or_else(missing)
 }

@@ -23,7 +23,7 @@ const DIFF_TIME: Duration = Duration::from_secs(1);
 
 /// Installing it installs exactly the bytes that it describes. Its `Display` is safe on a terminal.
 #[must_use]
-pub struct Offer {
+pub struct Candidate {
     project: Project,
     wasm: Vec<u8>,
     file: Arc<ToolFile>,
@@ -48,7 +48,7 @@ pub(super) async fn check(project: &Project, name: &str, wasm: &[u8]) -> Result<
     checked.map_err(|cause| Error::invalid(format!("{name} was fetched, but is not installed: {cause}")))
 }
 
-impl Offer {
+impl Candidate {
     pub(super) async fn new(
         project: &Project,
         name: &str,
@@ -151,7 +151,7 @@ fn diff(old: &str, new: &str) -> String {
     join(hunks, "\n  …\n")
 }
 
-impl fmt::Display for Offer {
+impl fmt::Display for Candidate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let origin = |pin: &Pin| one_line(pin.origin.as_deref().unwrap_or("nowhere"), 400);
         writeln!(f, "{} ({} KiB, sha256 {})", self.name(), self.wasm.len().div_ceil(1024), self.digest())?;

@@ -12,7 +12,7 @@ use url::{Position, Url};
 use super::address::LookupError;
 use super::response::{ResponseBody, for_tool};
 use super::{Network, inject};
-use crate::base::ledger::{Action, Ledger, Sent};
+use crate::base::ledger::{Action, Ledger, RefusalKind, Sent};
 use crate::base::limits::Limit;
 use crate::base::text::clip;
 use crate::policy::{LivePermit, Permit};
@@ -68,7 +68,7 @@ impl Outbound {
         let mut url = Url::parse(&uri.to_string()).map_err(|_| NetError::InvalidUrl)?;
         let shown = format!("{}://{}", url.scheme(), clip(&url[Position::BeforeHost..Position::AfterPath], 300));
         let refuse = |reason: &str| {
-            self.ledger.refuse(Action::Request, &format!("{method} {shown}"), reason);
+            self.ledger.refuse(Action::Request, &format!("{method} {shown}"), reason, RefusalKind::Grantable);
             NetError::Denied
         };
         let is_granted =

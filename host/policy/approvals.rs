@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Grant, Grants, Subject};
+use super::{Component, Grant, Grants};
 use crate::base::digest::Digest;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -39,18 +39,18 @@ pub(super) struct Seen {
 }
 
 impl Seen {
-    pub fn of(subject: &Subject<'_>) -> Self {
+    pub fn of(component: &Component<'_>) -> Self {
         Self {
-            description: subject.definition.description.clone(),
-            input_schema: Digest::of(subject.definition.input_schema.to_string()),
-            needs: subject.needs.clone(),
+            description: component.definition.description.clone(),
+            input_schema: Digest::of(component.definition.input_schema.to_string()),
+            needs: component.needs.clone(),
         }
     }
 }
 
 impl Approval {
-    pub fn empty(subject: &Subject<'_>) -> Self {
-        Self { digest: subject.digest, seen: Seen::of(subject), ..Self::default() }
+    pub fn empty(component: &Component<'_>) -> Self {
+        Self { digest: component.digest, seen: Seen::of(component), ..Self::default() }
     }
 
     /// The lowered limits and the confirmation that stay until the person approves others.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::approvals::{Approval, Approvals};
-use super::{Policy, Subject};
+use super::{Component, Policy};
 use crate::base::digest::Digest;
 use crate::base::error::Result;
 use crate::base::files::{load_json, save_json};
@@ -32,14 +32,15 @@ impl Policy {
         Ok(self.builds()?.tools.remove(tool).map(|build| build.folder))
     }
 
+    /// The entry file of the source that built these very bytes on this machine.
+    pub fn built_from(&self, component: &Component<'_>) -> Option<PathBuf> {
+        let build = self.builds().ok()?.tools.remove(component.name)?;
+        (build.digest == component.digest).then_some(build.entry)
+    }
+
     /// Tools share a conversation's memory if this is the same for them: if one source built them.
-    pub fn family(&self, subject: &Subject<'_>) -> String {
-        let build = self
-            .builds()
-            .ok()
-            .and_then(|mut builds| builds.tools.remove(subject.name))
-            .filter(|build| build.digest == subject.digest);
-        build.map_or_else(|| subject.name.into(), |build| build.entry.display().to_string())
+    pub fn family(&self, component: &Component<'_>) -> String {
+        self.built_from(component).map_or_else(|| component.name.into(), |entry| entry.display().to_string())
     }
 
     /// Notes what a source has just built, and carries over the approvals of the person's own tools.

@@ -84,6 +84,7 @@ pub enum Grant {
 /// When a person is asked, beyond the default of each call that is dangerous or may run a command.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Confirm {
     /// Not even then.
     Never,

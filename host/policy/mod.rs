@@ -20,7 +20,7 @@ pub use command_rule::CommandRule;
 pub use grants::{Confirm, Grant, Grants, VarName};
 pub use net_rule::NetRule;
 pub use path_pattern::{PathPattern, Reach};
-pub use permit::{LivePermit, Permit, Subject};
+pub use permit::{Component, LivePermit, Permit};
 pub use pins::Pin;
 pub use review::Review;
 pub use secrets::{Placement, Secret, SecretSource, Secrets};

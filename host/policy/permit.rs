@@ -13,7 +13,7 @@ pub type LivePermit = Arc<dyn Fn() -> Option<(Arc<Permit>, Arc<Snapshot>)> + Sen
 
 /// The tool file that a permit or an approval is about.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct Component<'a> {
     pub name: &'a str,
     pub digest: Digest,
     pub definition: &'a Definition,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::approvals::Approvals;
 use super::settings::SettingsFile;
-use super::{Policy, Snapshot, Subject};
+use super::{Component, Policy, Snapshot};
 use crate::base::digest::Digest;
 use crate::base::error::Result;
 use crate::base::files::{load_json, save_json};
@@ -35,13 +35,13 @@ impl Snapshot {
     }
 
     /// The error says how the file differs from its pin, and what to do.
-    pub fn check_pin(&self, subject: &Subject<'_>) -> Result<(), String> {
-        match self.settings.pins.get(subject.name) {
-            Some(pin) if pin.sha256 != subject.digest => Err(format!(
+    pub fn check_pin(&self, component: &Component<'_>) -> Result<(), String> {
+        match self.settings.pins.get(component.name) {
+            Some(pin) if pin.sha256 != component.digest => Err(format!(
                 "its sha256 is {}, but {SETTINGS_FILE} pins {}. A person can restore it with `toolcell sync`, or keep it by deleting [pins.{}]",
-                subject.digest.short(),
+                component.digest.short(),
                 pin.sha256.short(),
-                subject.name
+                component.name
             )),
             _ => Ok(()),
         }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use super::approvals::{Approval, Seen};
-use super::{Confirm, Grant, Grants, Permit, Snapshot, Subject};
+use super::{Component, Confirm, Grant, Grants, Permit, Snapshot};
 use crate::base::digest::Digest;
 use crate::base::error::Result;
 use crate::base::text::{join, one_line};
@@ -37,16 +37,16 @@ impl Review {
     }
 
     /// Offers `typed`, or else all that the tool and `toolcell.toml` ask for.
-    pub(crate) fn new(snapshot: &Snapshot, subject: &Subject<'_>, typed: Option<Vec<Grant>>) -> Result<Self> {
-        let Permit { grants, pending, .. } = snapshot.permit(subject)?;
-        let earlier = snapshot.approval(subject.name).filter(|approval| approval.digest != subject.digest);
+    pub(crate) fn new(snapshot: &Snapshot, component: &Component<'_>, typed: Option<Vec<Grant>>) -> Result<Self> {
+        let Permit { grants, pending, .. } = snapshot.permit(component)?;
+        let earlier = snapshot.approval(component.name).filter(|approval| approval.digest != component.digest);
         let is_typed = typed.is_some();
         let offered = typed.unwrap_or(pending);
         let mut together = grants.clone();
         together.extend(offered.clone());
         let mut warnings = warnings(&together, snapshot);
         let approved = snapshot
-            .approval(subject.name)
+            .approval(component.name)
             .filter(|_| !is_typed && earlier.is_none())
             .map(|approval| approval.grants.items());
         let has_gone = |old: &Grant| match old {
@@ -56,23 +56,23 @@ impl Review {
         };
         warnings.extend(approved.into_iter().flatten().filter(has_gone).map(|old| format!("It will no longer {old}.")));
         Ok(Self {
-            tool: subject.name.into(),
-            digest: subject.digest,
+            tool: component.name.into(),
+            digest: component.digest,
             current: grants.items().into_iter().filter(|grant| grant.widens() && !offered.contains(grant)).collect(),
-            differences: earlier.map(|old| differences(old, subject)).unwrap_or_default(),
+            differences: earlier.map(|old| differences(old, component)).unwrap_or_default(),
             warnings,
             offered,
             own_source: None,
-            releases_card: subject.definition.manifest.card.is_some() && !snapshot.is_approved(subject),
+            releases_card: component.definition.manifest.card.is_some() && !snapshot.is_approved(component),
             typed: is_typed,
-            blank: Approval::empty(subject),
+            blank: Approval::empty(component),
         })
     }
 }
 
-fn differences(old: &Approval, subject: &Subject<'_>) -> Vec<String> {
-    let (before, now) = (&old.seen, Seen::of(subject));
-    let mut found = vec![format!("its bytes were {}, and are now {}", old.digest.short(), subject.digest.short())];
+fn differences(old: &Approval, component: &Component<'_>) -> Vec<String> {
+    let (before, now) = (&old.seen, Seen::of(component));
+    let mut found = vec![format!("its bytes were {}, and are now {}", old.digest.short(), component.digest.short())];
     if before.description != now.description {
         found.push(format!("its description was: {}", one_line(&before.description, 400)));
     }

@@ -40,6 +40,7 @@ pub struct Secret {
 /// Where a secret's value comes from.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum SecretSource {
     Stored(String),
     /// This variable of the toolcell process that makes the call, so nothing is stored.
@@ -58,6 +59,7 @@ impl fmt::Debug for SecretSource {
 /// The one part of a request in which a secret's placeholder is replaced.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Placement {
     Header(String),
     Query(String),

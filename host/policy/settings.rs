@@ -40,7 +40,7 @@ impl SettingsFile {
         let path = resolve_existing(&places.settings()).during("read", places.settings())?;
         // A clone could otherwise have us read or rewrite any of the user's files.
         if !path.starts_with(&places.project) {
-            return Err(Error::invalid(format!(
+            return Err(Error::Unsafe(format!(
                 "{SETTINGS_FILE} is a link that leaves the project; replace it with a file"
             )));
         }
@@ -53,7 +53,7 @@ impl SettingsFile {
 
     fn error_at(&self, span: Option<std::ops::Range<usize>>, message: &str) -> Error {
         let before = span.and_then(|span| self.body().get(..span.start)).unwrap_or_default();
-        Error::invalid(format!("{SETTINGS_FILE}:{}: {}", before.matches('\n').count() + 1, one_line(message, 600)))
+        Error::Settings(format!("{SETTINGS_FILE}:{}: {}", before.matches('\n').count() + 1, one_line(message, 600)))
     }
 
     pub fn parse(&self) -> Result<Settings> {
@@ -79,7 +79,7 @@ impl SettingsFile {
             .map_err(|error| self.error_at(error.span(), error.message()))?;
         match settings.tools.iter().find(|(_, grants)| grants.items().len() > MAX_GRANTS) {
             Some((name, _)) => {
-                Err(Error::invalid(format!("{SETTINGS_FILE}: {name:?} has more than {MAX_GRANTS} entries; use globs")))
+                Err(Error::Settings(format!("{SETTINGS_FILE}: {name:?} has more than {MAX_GRANTS} entries; use globs")))
             }
             None => Ok(settings),
         }
@@ -91,7 +91,7 @@ impl SettingsFile {
         let present = self.parse()?.tools.remove(tool).unwrap_or_default().items();
         let grants: Grants = grants.items().into_iter().filter(|grant| !present.contains(grant)).collect();
         let additions = grants.serialize(toml_edit::ser::ValueSerializer::new()).map_err(|error| {
-            Error::invalid(format!("{SETTINGS_FILE} cannot hold that value ({error}); TOML has no null"))
+            Error::Invalid(format!("{SETTINGS_FILE} cannot hold that value ({error}); TOML has no null"))
         })?;
         self.edit(|document| {
             for (key, addition) in additions.as_inline_table().into_iter().flatten() {

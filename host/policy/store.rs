@@ -8,10 +8,10 @@ use parking_lot::Mutex;
 
 use super::approvals::{Approval, Approvals};
 use super::settings::{Settings, SettingsFile};
-use super::{CommandRule, Grant, Grants, Permit, Review, Secret, Secrets, Subject, VarName};
+use super::{CommandRule, Component, Grant, Grants, Permit, Review, Secret, Secrets, VarName};
 use crate::base::digest::Digest;
 use crate::base::error::{During, Error, Result};
-use crate::base::files::{Stamp, create_private_dir, load_json, lock, save_json};
+use crate::base::files::{Stamp, create_private_dir, load_json, lock_briefly_held, save_json};
 use crate::base::home::{Places, path_key};
 use crate::base::limits::{Limit, Limits};
 
@@ -38,10 +38,10 @@ impl Snapshot {
         self.problem.as_deref()
     }
 
-    pub fn permit(&self, subject: &Subject<'_>) -> Result<Permit> {
+    pub fn permit(&self, component: &Component<'_>) -> Result<Permit> {
         match &self.problem {
-            Some(problem) => Err(Error::invalid(problem)),
-            None => Ok(self.permit_for(subject.name, subject.digest, subject.needs)),
+            Some(problem) => Err(Error::Settings(problem.clone())),
+            None => Ok(self.permit_for(component.name, component.digest, component.needs)),
         }
     }
 
@@ -68,9 +68,9 @@ impl Snapshot {
     }
 
     /// Whether a person has said yes to a tool's bytes, which even a tool without needs may wait for.
-    pub fn is_approved(&self, subject: &Subject<'_>) -> bool {
+    pub fn is_approved(&self, component: &Component<'_>) -> bool {
         // A no is stored too. It grants nothing, and always declines something that widens.
-        self.approval(subject.name).filter(|approval| approval.digest == subject.digest).is_some_and(|approval| {
+        self.approval(component.name).filter(|approval| approval.digest == component.digest).is_some_and(|approval| {
             approval.grants != Grants::default()
                 || approval.own_source.is_some()
                 || !approval.declined.items().iter().any(Grant::widens)
@@ -169,9 +169,9 @@ impl Policy {
         let had_approval = approvals.tools.remove(tool).is_some();
         // The approval goes first, so that a broken `toolcell.toml` cannot keep a grant alive.
         save_json(&self.approvals_path, &approvals)?;
-        SettingsFile::read(&self.places).and_then(|file| file.remove_grants(tool)).map_err(|error| {
-            Error::invalid(format!("the approval is revoked, but toolcell.toml still asks for it: {error}"))
-        })?;
+        SettingsFile::read(&self.places)
+            .and_then(|file| file.remove_grants(tool))
+            .map_err(|error| error.within("the approval is revoked, but toolcell.toml still asks for it"))?;
         Ok(had_approval)
     }
 
@@ -210,6 +210,6 @@ impl Policy {
     }
 
     pub(super) fn lock(&self) -> Result<File> {
-        lock(&self.private_dir()?.join("lock"))
+        lock_briefly_held(&self.private_dir()?.join("lock"))
     }
 }

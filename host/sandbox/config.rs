@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use wasmtime::component::{ComponentType, Linker, Lower};
 
-use super::state::State;
+use super::state::InstanceState;
 
 /// Pre-releases match only themselves, so each that is in use is linked. They have the same functions.
 const INTERFACES: [&str; 3] =
@@ -19,7 +19,7 @@ enum Error {
     Io(String),
 }
 
-pub fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+pub fn link(linker: &mut Linker<InstanceState>) -> wasmtime::Result<()> {
     for name in INTERFACES {
         let mut interface = linker.instance(name)?;
         interface.func_wrap("get", |mut store, (key,): (String,)| {
@@ -33,7 +33,7 @@ pub fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
 }
 
 /// The interface has only strings, so any other value is given as JSON.
-fn entries(state: &mut State) -> impl Iterator<Item = (String, String)> + use<> {
+fn entries(state: &mut InstanceState) -> impl Iterator<Item = (String, String)> + use<> {
     let config = state.granted().and_then(|granted| granted.config.as_deref());
     let config: Map<String, Value> = config.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
     config.into_iter().map(|(key, value)| match value {

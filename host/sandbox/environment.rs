@@ -3,9 +3,9 @@
 use wasmtime::component::Linker;
 
 use super::linker::wasi;
-use super::state::State;
+use super::state::InstanceState;
 
-pub fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+pub fn link(linker: &mut Linker<InstanceState>) -> wasmtime::Result<()> {
     let mut interface = linker.instance(&wasi("cli/environment"))?;
     interface.func_wrap("get-environment", |mut store, (): ()| {
         Ok((store.data_mut().granted().map(|granted| granted.environment.to_vec()).unwrap_or_default(),))

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value};
 use wasmtime::component::Linker;
 
-use super::state::State;
+use super::state::InstanceState;
 use crate::base::content::Progress;
 use crate::base::text::one_line;
 
@@ -13,7 +13,7 @@ const MAX_MEMORY_BYTES: usize = 64 << 10;
 const MAX_PROGRESS_MESSAGE_BYTES: usize = 200;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(25);
 
-pub fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+pub fn link(linker: &mut Linker<InstanceState>) -> wasmtime::Result<()> {
     let mut host = linker.instance("toolcell:tool/host@0.1.0")?;
     host.func_wrap("config", |mut store, (): ()| {
         Ok((store.data_mut().granted().and_then(|granted| granted.config.as_deref()).unwrap_or("{}").to_owned(),))
@@ -44,7 +44,7 @@ pub fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
     })
 }
 
-fn report(state: &mut State, mut progress: Progress) {
+fn report(state: &mut InstanceState, mut progress: Progress) {
     let Some(sink) = state.granted().and_then(|granted| granted.progress.clone()) else { return };
     let (last_done, last_time) = state.last_progress.unzip();
     // Only the report that reaches the total is exempt from thinning, or a moving total would flood.

@@ -8,7 +8,7 @@ use wasmtime_wasi_http::p2::bindings::http::types::{HostOutgoingRequest as Sette
 use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpHooks, WasiHttpView};
 
 use super::linker::wasi;
-use super::state::State;
+use super::state::InstanceState;
 use crate::network::{NetError, Outbound};
 
 type Task<T> = Box<dyn Future<Output = Result<T, Error>> + Send>;
@@ -19,7 +19,7 @@ const BODIES_WITH_LARGE_CHUNKS: usize = 32;
 const LARGE_CHUNK_BYTES: usize = 1 << 20;
 const SMALL_CHUNK_BYTES: usize = 16 << 10;
 
-pub fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+pub fn link(linker: &mut Linker<InstanceState>) -> wasmtime::Result<()> {
     wasmtime_wasi_http::p2::add_only_http_to_linker_async(linker)?;
     // The stock setters keep a text of any length, which no limit would count.
     let mut types = linker.allow_shadowing(true).instance(&wasi("http/types"))?;

@@ -12,7 +12,7 @@ use wasmtime::component::{ComponentExportIndex, ComponentType, Lift, ResourceTab
 use wasmtime::{CallHook, Store, Trap, WasmBacktrace};
 
 use super::clock::{Pace, Uninterruptible};
-use super::state::{State, max_handles};
+use super::state::{InstanceState, max_handles};
 use super::{Capabilities, Logs, Program, Turn};
 use crate::base::error::{CallError, ErrorKind};
 use crate::base::limits::{Limit, Limits};
@@ -23,7 +23,7 @@ const MAX_FAILURE_BYTES: usize = 8 << 10;
 
 /// What ends a run from outside.
 #[derive(Clone)]
-pub struct Stop {
+pub struct Cutoff {
     pub deadline: Instant,
     pub cancel: CancellationToken,
 }
@@ -56,7 +56,7 @@ type Started = (wasmtime::component::Instance, Option<Handler>);
 
 pub struct Instance {
     pub(super) program: Arc<Program>,
-    pub(super) store: Store<State>,
+    pub(super) store: Store<InstanceState>,
     pace: Arc<Pace>,
     started: Option<Started>,
 }
@@ -64,7 +64,7 @@ pub struct Instance {
 impl Instance {
     pub(super) fn new(program: &Arc<Program>, limits: &Limits) -> Box<Self> {
         let pace = Pace::new(&program.sandbox.clock);
-        let mut store = Store::new(&program.sandbox.engine, State::new(limits));
+        let mut store = Store::new(&program.sandbox.engine, InstanceState::new(limits));
         store.limiter(|state| &mut state.meter);
         store.set_epoch_deadline(1);
         let own = pace.clone();
@@ -139,7 +139,7 @@ impl Program {
         self: &Arc<Self>,
         input: String,
         capabilities: Capabilities,
-        stop: Stop,
+        stop: Cutoff,
         turn: Arc<Turn>,
     ) -> Finished<String> {
         let finished = self.run(capabilities, stop, Some(turn), |instance| {
@@ -160,7 +160,7 @@ impl Program {
         input: String,
         value: String,
         capabilities: Capabilities,
-        stop: Stop,
+        stop: Cutoff,
         turn: Arc<Turn>,
     ) -> Result<String, CallError> {
         let finished = self.run(capabilities, stop, Some(turn), |instance| {
@@ -181,7 +181,7 @@ impl Program {
     pub(super) async fn run<T, F>(
         self: &Arc<Self>,
         capabilities: Capabilities,
-        stop: Stop,
+        stop: Cutoff,
         turn: Option<Arc<Turn>>,
         work: F,
     ) -> Finished<T>

@@ -8,7 +8,7 @@ use wasmtime_wasi::p2::bindings::{cli, clocks, random};
 use wasmtime_wasi::random::{WasiRandom, WasiRandomView};
 use wasmtime_wasi_io::bindings::wasi::io;
 
-use super::state::State;
+use super::state::InstanceState;
 
 /// The name of an interface as wasmtime-wasi links it. Guests may ask for any other 0.2 version.
 pub fn wasi(interface: &str) -> String {
@@ -22,26 +22,26 @@ impl HasData for Io {
 }
 
 /// Each stock interface is named, so that the stock file system is never linked beside ours.
-pub fn build(engine: &Engine) -> wasmtime::Result<Linker<State>> {
-    let mut linker = Linker::<State>::new(engine);
+pub fn build(engine: &Engine) -> wasmtime::Result<Linker<InstanceState>> {
+    let mut linker = Linker::<InstanceState>::new(engine);
     let l = &mut linker;
     io::error::add_to_linker::<_, Io>(l, |state| &mut state.table)?;
     io::poll::add_to_linker::<_, Io>(l, |state| &mut state.table)?;
     io::streams::add_to_linker::<_, Io>(l, |state| &mut state.table)?;
-    clocks::wall_clock::add_to_linker::<_, WasiClocks>(l, State::clocks)?;
-    clocks::monotonic_clock::add_to_linker::<_, WasiClocks>(l, State::clocks)?;
-    random::random::add_to_linker::<_, WasiRandom>(l, State::random)?;
-    random::insecure::add_to_linker::<_, WasiRandom>(l, State::random)?;
-    random::insecure_seed::add_to_linker::<_, WasiRandom>(l, State::random)?;
-    cli::exit::add_to_linker::<_, WasiCli>(l, State::cli)?;
-    cli::stdin::add_to_linker::<_, WasiCli>(l, State::cli)?;
-    cli::stdout::add_to_linker::<_, WasiCli>(l, State::cli)?;
-    cli::stderr::add_to_linker::<_, WasiCli>(l, State::cli)?;
-    cli::terminal_input::add_to_linker::<_, WasiCli>(l, State::cli)?;
-    cli::terminal_output::add_to_linker::<_, WasiCli>(l, State::cli)?;
-    cli::terminal_stdin::add_to_linker::<_, WasiCli>(l, State::cli)?;
-    cli::terminal_stdout::add_to_linker::<_, WasiCli>(l, State::cli)?;
-    cli::terminal_stderr::add_to_linker::<_, WasiCli>(l, State::cli)?;
+    clocks::wall_clock::add_to_linker::<_, WasiClocks>(l, InstanceState::clocks)?;
+    clocks::monotonic_clock::add_to_linker::<_, WasiClocks>(l, InstanceState::clocks)?;
+    random::random::add_to_linker::<_, WasiRandom>(l, InstanceState::random)?;
+    random::insecure::add_to_linker::<_, WasiRandom>(l, InstanceState::random)?;
+    random::insecure_seed::add_to_linker::<_, WasiRandom>(l, InstanceState::random)?;
+    cli::exit::add_to_linker::<_, WasiCli>(l, InstanceState::cli)?;
+    cli::stdin::add_to_linker::<_, WasiCli>(l, InstanceState::cli)?;
+    cli::stdout::add_to_linker::<_, WasiCli>(l, InstanceState::cli)?;
+    cli::stderr::add_to_linker::<_, WasiCli>(l, InstanceState::cli)?;
+    cli::terminal_input::add_to_linker::<_, WasiCli>(l, InstanceState::cli)?;
+    cli::terminal_output::add_to_linker::<_, WasiCli>(l, InstanceState::cli)?;
+    cli::terminal_stdin::add_to_linker::<_, WasiCli>(l, InstanceState::cli)?;
+    cli::terminal_stdout::add_to_linker::<_, WasiCli>(l, InstanceState::cli)?;
+    cli::terminal_stderr::add_to_linker::<_, WasiCli>(l, InstanceState::cli)?;
     super::config::link(l)?;
     super::environment::link(l)?;
     super::filesystem::link(l)?;

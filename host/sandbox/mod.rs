@@ -28,7 +28,7 @@ use wasmtime::Engine;
 use wasmtime::component::Linker;
 
 pub use engine::Layout;
-pub use instance::{Finished, Stop};
+pub use instance::{Cutoff, Finished};
 pub use logs::Logs;
 pub use program::{Outlook, Program, TOOL, Texts, Unusable};
 pub use state::{Capabilities, ProgressSink};
@@ -39,7 +39,7 @@ use crate::base::limits::MAX_RUNNING_CALLS;
 use clock::Clock;
 use function_cache::FunctionCache;
 use spares::Spares;
-use state::State;
+use state::InstanceState;
 
 /// Calls that may wait for a turn. One more is refused at once.
 const MAX_WAITING_CALLS: usize = 512;
@@ -48,7 +48,7 @@ pub struct Sandbox {
     engine: Engine,
     layout: Layout,
     functions: Option<Arc<FunctionCache>>,
-    linker: OnceLock<Linker<State>>,
+    linker: OnceLock<Linker<InstanceState>>,
     clock: Arc<Clock>,
     spares: Arc<Spares>,
     idlers: Arc<Mutex<Vec<Weak<dyn Idler>>>>,
@@ -88,7 +88,7 @@ impl Sandbox {
     fn start(build: impl FnOnce() -> wasmtime::Result<Self>) -> Result<&'static Self> {
         let sandbox =
             SHARED.get_or_init(|| build().map_err(|error| format!("cannot start the WebAssembly engine: {error:#}")));
-        sandbox.as_ref().map_err(Error::invalid)
+        sandbox.as_ref().map_err(|cause| Error::System(cause.clone()))
     }
 
     fn new(layout: Layout, slots: usize, functions: Option<Arc<FunctionCache>>) -> wasmtime::Result<Self> {

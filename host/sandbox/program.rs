@@ -9,8 +9,8 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use wasmtime::component::{Component, ComponentExportIndex, InstancePre};
 
-use super::state::State;
-use super::{Capabilities, Sandbox, Stop, linker};
+use super::state::InstanceState;
+use super::{Capabilities, Cutoff, Sandbox, linker};
 use crate::base::error::ErrorKind;
 use crate::base::limits::{Limit, Limits};
 use crate::base::outline::Outline;
@@ -54,7 +54,7 @@ impl Unusable {
 
 pub struct Program {
     pub(super) sandbox: &'static Sandbox,
-    pub(super) ready: InstancePre<State>,
+    pub(super) ready: InstancePre<InstanceState>,
     /// `None` in a component with typed exports in place of our contract.
     pub(super) handler: Option<ComponentExportIndex>,
     pub(super) render: Option<ComponentExportIndex>,
@@ -155,7 +155,7 @@ impl Program {
 
         let mut limits = Limits::default();
         limits.set(Limit::TimeoutSeconds, DESCRIBE_TIME.as_secs());
-        let stop = Stop { deadline: Instant::now() + DESCRIBE_TIME, cancel: CancellationToken::new() };
+        let stop = Cutoff { deadline: Instant::now() + DESCRIBE_TIME, cancel: CancellationToken::new() };
         let finished = self.run(Capabilities { limits, ..Capabilities::default() }, stop, None, move |instance| {
             Box::pin(async move {
                 instance.render_function().await?;

@@ -9,15 +9,15 @@ use wasmtime_wasi::p2::{Network, TcpSocket, UdpSocket};
 use wasmtime_wasi::sockets::{WasiSockets, WasiSocketsView};
 
 use super::linker::wasi;
-use super::state::State;
-use crate::base::ledger::Action;
+use super::state::InstanceState;
+use crate::base::ledger::{Action, RefusalKind};
 
-pub fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
-    sockets::network::add_to_linker::<_, WasiSockets>(linker, &Default::default(), State::sockets)?;
-    sockets::instance_network::add_to_linker::<_, WasiSockets>(linker, State::sockets)?;
-    sockets::tcp::add_to_linker::<_, WasiSockets>(linker, State::sockets)?;
-    sockets::udp::add_to_linker::<_, WasiSockets>(linker, State::sockets)?;
-    sockets::ip_name_lookup::add_to_linker::<_, WasiSockets>(linker, State::sockets)?;
+pub fn link(linker: &mut Linker<InstanceState>) -> wasmtime::Result<()> {
+    sockets::network::add_to_linker::<_, WasiSockets>(linker, &Default::default(), InstanceState::sockets)?;
+    sockets::instance_network::add_to_linker::<_, WasiSockets>(linker, InstanceState::sockets)?;
+    sockets::tcp::add_to_linker::<_, WasiSockets>(linker, InstanceState::sockets)?;
+    sockets::udp::add_to_linker::<_, WasiSockets>(linker, InstanceState::sockets)?;
+    sockets::ip_name_lookup::add_to_linker::<_, WasiSockets>(linker, InstanceState::sockets)?;
 
     // The three ways to get hold of anything are ours, so that each refusal is reported.
     linker
@@ -37,11 +37,11 @@ pub fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
 }
 
 fn refuse<T: 'static>(
-    mut store: StoreContextMut<'_, State>,
+    mut store: StoreContextMut<'_, InstanceState>,
     what: &str,
 ) -> wasmtime::Result<(Result<Resource<T>, ErrorCode>,)> {
     if let Some(granted) = store.data_mut().granted() {
-        granted.ledger.note_refusal(Action::Request, what, "tools get no raw sockets, only wasi:http", true);
+        granted.ledger.refuse(Action::Request, what, "tools get no raw sockets, only wasi:http", RefusalKind::Final);
     }
     Ok((Err(ErrorCode::AccessDenied),))
 }

@@ -40,7 +40,7 @@ pub struct Capabilities {
     pub commands: Option<Commands>,
 }
 
-pub struct State {
+pub struct InstanceState {
     wasi: WasiCtx,
     http: WasiHttpCtx,
     pub table: ResourceTable,
@@ -58,7 +58,7 @@ pub struct State {
     pub has_reported_the_end: bool,
 }
 
-impl State {
+impl InstanceState {
     pub fn new(limits: &Limits) -> Self {
         let capture = Capture::default();
         let mut http = WasiHttpCtx::new();
@@ -124,13 +124,13 @@ pub fn max_handles(limits: &Limits) -> usize {
     1024 + 5 * limits.amount(Limit::OpenFiles)
 }
 
-impl WasiView for State {
+impl WasiView for InstanceState {
     fn ctx(&mut self) -> WasiCtxView<'_> {
         WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
     }
 }
 
-impl WasiHttpView for State {
+impl WasiHttpView for InstanceState {
     fn http(&mut self) -> WasiHttpCtxView<'_> {
         self.hooks.has_failed = self.granted().is_some_and(|granted| granted.ledger.has_failed());
         WasiHttpCtxView { ctx: &mut self.http, table: &mut self.table, hooks: &mut self.hooks }

@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use etcetera::BaseStrategy;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use toml_edit::{DocumentMut, Item, Table, value};
 
 use crate::base::error::{During, Error, Result};
 use crate::base::files::{read_text, resolve_existing, write_atomically};
 use crate::base::home::Places;
+use crate::base::os;
 use crate::base::text::{one_line, without_bom};
 
 const SERVER: &str = "toolcell";
@@ -62,7 +62,7 @@ impl Connection {
         let text = |path: &Path| {
             path.to_str()
                 .map(String::from)
-                .ok_or_else(|| Error::invalid(format!("{} is not UTF-8, so no config can name it", path.display())))
+                .ok_or_else(|| Error::Invalid(format!("{} is not UTF-8, so no config can name it", path.display())))
         };
         let path = match client {
             Client::ClaudeCode => places.project.join(".mcp.json"),
@@ -70,11 +70,9 @@ impl Connection {
             Client::VsCode => places.project.join(".vscode/mcp.json"),
             Client::Codex => places.project.join(".codex/config.toml"),
             Client::Gemini => places.project.join(".gemini/settings.json"),
-            Client::ClaudeDesktop => {
-                let usual = etcetera::base_strategy::choose_native_strategy().map_err(Error::invalid)?;
-                if cfg!(target_os = "macos") { usual.data_dir() } else { usual.config_dir() }
-                    .join("Claude/claude_desktop_config.json")
-            }
+            Client::ClaudeDesktop => os::app_settings_dir()
+                .ok_or_else(|| Error::System("this user has no home directory".into()))?
+                .join("Claude/claude_desktop_config.json"),
         };
         let arguments = vec![
             "serve".into(),
@@ -103,7 +101,7 @@ impl Connection {
         let real = resolve_existing(&self.path).during("open", &self.path)?;
         // A clone could have a link here, to have one of the user's files rewritten.
         if self.client != Client::ClaudeDesktop && !real.starts_with(&self.project) {
-            return Err(Error::invalid(format!(
+            return Err(Error::Unsafe(format!(
                 "{} leads out of the project; use --print, and add the server by hand",
                 self.path.display()
             )));
@@ -116,7 +114,7 @@ impl Connection {
     fn added_to(&self, text: &str) -> Result<String> {
         let edited = if self.client == Client::Codex { self.in_toml(text) } else { self.in_json(text) };
         edited.map_err(|cause| {
-            Error::invalid(format!(
+            Error::Conflict(format!(
                 "{} is left as it is, because {cause}; mend it, or use --print",
                 self.path.display()
             ))

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::Tool;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum ModelApi {
     /// A function tool of the Chat Completions API.
     OpenAi,

@@ -5,7 +5,6 @@ use std::io::{self, Read};
 use std::time::SystemTime;
 
 use bytes::Bytes;
-use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
 
 use super::Rules;
@@ -13,12 +12,13 @@ use super::disk::{Disk, Info, Kind, if_reachable};
 use super::rules::Need;
 use crate::base::error::{CallError, ErrorKind};
 use crate::base::ledger::{Action, Ledger};
+use crate::base::os::Errno;
 use crate::base::text::one_line;
 
 /// What is at a path. `B` is a file's content, or where to find it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
-pub enum State<B = Bytes> {
+pub enum PathState<B = Bytes> {
     Absent,
     /// No mode means the default for a new one.
     Dir {
@@ -33,7 +33,7 @@ pub enum State<B = Bytes> {
     },
 }
 
-impl<B> State<B> {
+impl<B> PathState<B> {
     pub fn is_dir(&self) -> bool {
         matches!(self, Self::Dir { .. })
     }
@@ -43,28 +43,28 @@ impl<B> State<B> {
         matches!(self, Self::File { .. } | Self::Link { .. })
     }
 
-    pub fn map_bytes<C>(&self, convert: impl FnOnce(&B) -> C) -> State<C> {
+    pub fn map_bytes<C>(&self, convert: impl FnOnce(&B) -> C) -> PathState<C> {
         match self {
-            Self::Absent => State::Absent,
-            Self::Dir { mode } => State::Dir { mode: *mode },
-            Self::File { bytes, mode } => State::File { bytes: convert(bytes), mode: *mode },
-            Self::Link { target } => State::Link { target: target.clone() },
+            Self::Absent => PathState::Absent,
+            Self::Dir { mode } => PathState::Dir { mode: *mode },
+            Self::File { bytes, mode } => PathState::File { bytes: convert(bytes), mode: *mode },
+            Self::Link { target } => PathState::Link { target: target.clone() },
         }
     }
 }
 
-impl State {
+impl PathState {
     /// Reads what `info` describes. A file that has grown since is read only far enough to differ.
     pub fn read(disk: &mut Disk, path: &str, info: Option<Info>) -> io::Result<Self> {
         let Some(info) = info else { return Ok(Self::Absent) };
         Ok(match info.kind {
-            Kind::Dir => Self::Dir { mode: Some(info.mode) },
+            Kind::Dir => Self::Dir { mode: Some(info.ownership.mode) },
             Kind::Link => Self::Link { target: disk.read_link(path)? },
             Kind::Other => return Err(Errno::EXIST.into()),
             Kind::File => {
                 let mut bytes = Vec::with_capacity(info.stamp.size as usize + 1);
                 disk.open(path)?.0.take(info.stamp.size + 1).read_to_end(&mut bytes)?;
-                Self::File { bytes: bytes.into(), mode: Some(info.mode & 0o777) }
+                Self::File { bytes: bytes.into(), mode: Some(info.ownership.mode & 0o777) }
             }
         })
     }
@@ -89,8 +89,8 @@ impl State {
 #[derive(Clone, Debug)]
 pub(super) struct Change {
     pub path: String,
-    pub before: State,
-    pub after: State,
+    pub before: PathState,
+    pub after: PathState,
     /// How `before` looked when it was read.
     pub info: Option<Info>,
     /// Whether `info` was too fresh then to vouch for the content.
@@ -101,7 +101,7 @@ pub(super) struct Change {
 }
 
 impl Change {
-    pub fn new(path: &str, before: State, info: Option<Info>, after: State) -> Self {
+    pub fn new(path: &str, before: PathState, info: Option<Info>, after: PathState) -> Self {
         let was_unsettled = info.is_some_and(|info| !info.stamp.is_settled());
         Self { path: path.into(), before, after, info, was_unsettled, moved_from: None, modified: None }
     }
@@ -129,9 +129,9 @@ impl ChangeSet {
     /// Applies the rules once more, since a grant may have been revoked while the call ran.
     pub(crate) fn check(&self, rules: &Rules, ledger: &Ledger) {
         for Change { path, before, after, .. } in &self.changes {
-            let need = if *before == State::Absent && after.is_dir() { Need::MakeDir } else { Need::Write };
+            let need = if *before == PathState::Absent && after.is_dir() { Need::MakeDir } else { Need::Write };
             if let Err(denial) = rules.check(path, need) {
-                ledger.refuse(Action::Write, path, denial.reason());
+                ledger.refuse(Action::Write, path, denial.reason(), denial.kind());
             }
         }
     }
@@ -148,6 +148,7 @@ pub struct FileChange {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum ChangeKind {
     Created,
     Modified,
@@ -155,10 +156,10 @@ pub enum ChangeKind {
 }
 
 impl FileChange {
-    pub(super) fn new<B>(path: &str, before: &State<B>, after: &State<B>) -> Self {
+    pub(super) fn new<B>(path: &str, before: &PathState<B>, after: &PathState<B>) -> Self {
         let (change, subject) = match (before, after) {
-            (State::Absent, _) => (ChangeKind::Created, after),
-            (_, State::Absent) => (ChangeKind::Deleted, before),
+            (PathState::Absent, _) => (ChangeKind::Created, after),
+            (_, PathState::Absent) => (ChangeKind::Deleted, before),
             _ => (ChangeKind::Modified, after),
         };
         Self { path: format!("{path}{}", if subject.is_dir() { "/" } else { "" }), change }

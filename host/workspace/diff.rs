@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use similar::TextDiff;
 
-use super::changes::{Change, ChangeSet, FileChange, State};
+use super::changes::{Change, ChangeSet, FileChange, PathState};
 use crate::base::text::has_invisible_or_line_break;
 
 /// After this the diff is still right, but no longer the shortest.
@@ -20,7 +20,7 @@ impl ChangeSet {
         let deadline = Instant::now() + SEARCH_TIME;
         let mut out = String::new();
         for Change { path, before, after, .. } in &self.changes {
-            let label = |side: &str, state: &State| match state {
+            let label = |side: &str, state: &PathState| match state {
                 _ if !state.is_leaf() => "/dev/null".into(),
                 _ if has_invisible_or_line_break(path) => format!("{:?}", format!("{side}/{path}")),
                 _ => format!("{side}/{path}"),
@@ -38,7 +38,7 @@ impl ChangeSet {
                 }
                 (Some(_), Some(_)) => writeln!(out, "# {summary}"),
                 _ => {
-                    let size = |state: &State| state.bytes().map_or(0, |bytes| bytes.len());
+                    let size = |state: &PathState| state.bytes().map_or(0, |bytes| bytes.len());
                     writeln!(out, "# {summary} (binary, from {} to {} bytes)", size(before), size(after))
                 }
             };
@@ -47,10 +47,10 @@ impl ChangeSet {
     }
 }
 
-fn text(state: &State) -> Option<&str> {
+fn text(state: &PathState) -> Option<&str> {
     match state {
-        State::File { bytes, .. } => str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')),
-        State::Link { target } => Some(target),
-        State::Absent | State::Dir { .. } => Some(""),
+        PathState::File { bytes, .. } => str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')),
+        PathState::Link { target } => Some(target),
+        PathState::Absent | PathState::Dir { .. } => Some(""),
     }
 }

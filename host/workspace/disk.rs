@@ -8,11 +8,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
-use cap_std::fs::{Dir, FileType, MetadataExt, OpenOptions};
-use rustix::io::Errno;
+use cap_std::fs::{Dir, FileType, OpenOptions};
 
 use super::path;
 use crate::base::files::Stamp;
+use crate::base::os::{self, Errno, Ownership};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -38,8 +38,7 @@ impl From<FileType> for Kind {
 pub struct Info {
     pub kind: Kind,
     pub stamp: Stamp,
-    pub mode: u32,
-    pub owner: (u32, u32),
+    pub ownership: Ownership,
 }
 
 impl Info {
@@ -47,19 +46,13 @@ impl Info {
     pub const SOME_FILE: Self = Self {
         kind: Kind::File,
         stamp: Stamp { device: 0, inode: 0, size: 0, modified: (0, 0), changed: (0, 0) },
-        mode: 0,
-        owner: (0, 0),
+        ownership: Ownership::UNKNOWN,
     };
 }
 
 impl From<cap_std::fs::Metadata> for Info {
     fn from(metadata: cap_std::fs::Metadata) -> Self {
-        Self {
-            kind: metadata.file_type().into(),
-            stamp: Stamp::from(&metadata),
-            mode: metadata.mode() & 0o7777,
-            owner: (metadata.uid(), metadata.gid()),
-        }
+        Self { kind: metadata.file_type().into(), stamp: Stamp::from(&metadata), ownership: Ownership::of(&metadata) }
     }
 }
 
@@ -146,24 +139,21 @@ impl Disk {
         let Some(opened) = if_reachable(self.dir(path).and_then(|dir| dir.open(".")))? else {
             return Ok(Vec::new());
         };
-        let device = opened.metadata()?.dev();
+        let device = Stamp::from(&opened.metadata()?).device;
         let (mut entries, mut files) = (Vec::new(), HashMap::new());
-        for entry in rustix::fs::Dir::new(opened)? {
-            let entry = entry?;
-            let name = entry.file_name().to_string_lossy();
-            let kind = match (&name, entry.file_type()) {
-                _ if name == "." || name == ".." => continue,
-                (Cow::Owned(_), _) => Kind::Other,
-                (_, rustix::fs::FileType::RegularFile) => Kind::File,
-                (_, rustix::fs::FileType::Directory) => Kind::Dir,
-                // Some file systems give no types in a listing.
-                _ => self.info(&path::join(path, &name))?.map_or(Kind::Other, |info| info.kind),
+        os::for_each_entry(opened.into_std(), |entry| {
+            let kind = match &entry.name {
+                Cow::Owned(_) => Kind::Other,
+                _ if entry.is_file => Kind::File,
+                _ if entry.is_dir => Kind::Dir,
+                name => self.info(&path::join(path, name))?.map_or(Kind::Other, |info| info.kind),
             };
             if kind == Kind::File {
-                files.insert(name.to_string(), (device, entry.ino()));
+                files.insert(entry.name.to_string(), (device, entry.inode));
             }
-            entries.push((name.into_owned(), kind));
-        }
+            entries.push((entry.name.into_owned(), kind));
+            Ok(())
+        })?;
         self.level(path)?.listed_files = files;
         Ok(entries)
     }

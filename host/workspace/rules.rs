@@ -6,6 +6,7 @@ use super::aliases::Aliases;
 use super::guards::{Guard, fold};
 use super::{Workspace, path};
 use crate::base::files::resolve_existing;
+use crate::base::ledger::RefusalKind;
 use crate::policy::{PathPattern, Permit, Reach};
 
 /// What a tool wants with a path.
@@ -56,9 +57,13 @@ impl Denial {
         }
     }
 
-    /// Whether no grant lifts it.
-    pub fn is_final(self) -> bool {
-        !matches!(self, Self::NotGranted | Self::NotMatched | Self::Guarded(Guard::Hidden | Guard::ReadOnly))
+    pub fn kind(self) -> RefusalKind {
+        match self {
+            Self::NotGranted | Self::NotMatched | Self::Guarded(Guard::Hidden | Guard::ReadOnly) => {
+                RefusalKind::Grantable
+            }
+            _ => RefusalKind::Final,
+        }
     }
 
     /// Whether the tool is told that there is no such file.

@@ -68,7 +68,7 @@ async fn random_operations_match_the_system_and_undo_restores_the_first_tree() {
             earlier_trees.extend((!outcome.changed.is_empty()).then_some(before));
         }
         while let Some(before) = earlier_trees.pop() {
-            project.undo(None).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+            toolcell::Operator::new(&project).undo(None).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
             assert_eq!(tree(&staged), before, "seed {seed}");
             commits += 1;
         }

@@ -1,7 +1,7 @@
 //! The library, as an embedder uses it.
 
 use serde_json::json;
-use toolcell::{Call, CancellationToken, ErrorKind, Grant, Options};
+use toolcell::{Call, CancellationToken, ErrorKind, Grant, Operator, Options};
 
 use crate::support::*;
 
@@ -18,8 +18,9 @@ async fn an_embedder_lists_grants_and_calls() {
     let read = || project.call(Call::new("read_file", json!({ "path": "a.txt" })));
     assert_eq!(read().await.result.unwrap_err().kind, ErrorKind::Denied);
 
-    let review = project.review("read_file", Some(vec![Grant::Read(".".parse().unwrap())])).await.unwrap();
-    project.approve(&review).unwrap();
+    let operator = Operator::new(&project);
+    let review = operator.review("read_file", Some(vec![Grant::Read(".".parse().unwrap())])).await.unwrap();
+    operator.approve(&review).unwrap();
     assert_eq!(read().await.result, Ok(json!("open")));
 }
 

@@ -14,6 +14,7 @@ pub use rust::{SDK_FOLDER, vendor_sdk};
 use super::{Language, Source};
 use crate::base::error::{Error, Result};
 use crate::base::home::Places;
+use crate::base::notices::Notices;
 
 pub struct Dirs {
     /// Kept from one build of a source to the next.
@@ -30,11 +31,11 @@ pub struct Product {
     pub notes: Vec<String>,
 }
 
-pub fn build(places: &Places, source: &Source, dirs: &Dirs) -> Result<Product> {
+pub fn build(places: &Places, source: &Source, dirs: &Dirs, notices: &Notices) -> Result<Product> {
     match source.language {
         Language::Rust => rust::build(places, source, dirs),
-        Language::TypeScript => scripts::build(&scripts::TYPESCRIPT, places, source, dirs),
-        Language::Python => scripts::build(&scripts::PYTHON, places, source, dirs),
+        Language::TypeScript => scripts::build(&scripts::TYPESCRIPT, places, source, dirs, notices),
+        Language::Python => scripts::build(&scripts::PYTHON, places, source, dirs, notices),
     }
 }
 

@@ -12,6 +12,7 @@ use crate::base::digest::Digest;
 use crate::base::error::{During, Error, Result};
 use crate::base::files::read_text;
 use crate::base::home::{Places, path_key};
+use crate::base::os;
 use crate::build::{Source, embedded};
 
 const TARGET: &str = "wasm32-wasip2";
@@ -46,7 +47,7 @@ fn may_share(target_dir: &Path, source: &Source, manifest: &str) -> bool {
     let mut paths = dependencies.filter_map(|(_, dependency)| dependency.get("path")?.as_str());
     let claims = |name: &str| {
         let claim = target_dir.join(format!("{}.owner", Digest::of(name.replace('-', "_")).file_name()));
-        let _ = fs::create_dir_all(target_dir).and_then(|()| std::os::unix::fs::symlink(&source.entry, &claim));
+        let _ = fs::create_dir_all(target_dir).and_then(|()| os::symlink(&source.entry, &claim));
         fs::read_link(claim).is_ok_and(|owner| owner == source.entry)
     };
     paths.all(|path| path.starts_with("../"))

@@ -11,7 +11,7 @@ use crate::base::digest::Digest;
 use crate::base::error::{During, Result};
 use crate::base::files::{create_private_dir, lock};
 use crate::base::home::Places;
-use crate::base::text::say;
+use crate::base::notices::Notices;
 use crate::build::{Source, declaration, embedded};
 
 pub struct Toolchain {
@@ -75,7 +75,13 @@ pub const PYTHON: Toolchain = Toolchain {
     },
 };
 
-pub fn build(toolchain: &Toolchain, places: &Places, source: &Source, dirs: &Dirs) -> Result<Product> {
+pub fn build(
+    toolchain: &Toolchain,
+    places: &Places,
+    source: &Source,
+    dirs: &Dirs,
+    notices: &Notices,
+) -> Result<Product> {
     let folder = format!("sdk/{}", source.language.folder());
     let pins = embedded::below(&folder).find(|(path, _)| *path == toolchain.pins).map_or(&[][..], |(_, bytes)| bytes);
     // A newer toolcell with the same pins renews the builder, and keeps the installed packages.
@@ -86,10 +92,14 @@ pub fn build(toolchain: &Toolchain, places: &Places, source: &Source, dirs: &Dir
     let setting_up = lock(&root.join("lock"))?;
     embedded::unpack(&folder, &sdk).and_then(|()| embedded::unpack("wit", &root.join("wit")))?;
     if !installed.exists() {
-        say(format!("Installing the {} toolchain into {}. This happens once.", toolchain.label, root.display()));
+        notices.tell(format!(
+            "Installing the {} toolchain into {}. This happens once.",
+            toolchain.label,
+            root.display()
+        ));
         for mut step in (toolchain.install)(&sdk) {
             let said = run(&mut step, &format!("installing the {} toolchain", toolchain.label), toolchain.requirement)?;
-            said.lines().filter(|line| !line.is_empty()).for_each(say);
+            said.lines().filter(|line| !line.is_empty()).for_each(|line| notices.tell(line));
         }
         fs::write(&installed, "").during("write", &installed)?;
     }

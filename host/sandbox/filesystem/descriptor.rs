@@ -11,7 +11,7 @@ use wasmtime_wasi::p2::{DynInputStream, DynOutputStream};
 use super::streams::FileStream;
 use super::types::{descriptor_stat, descriptor_type, error_code, metadata_hash, new_time};
 use super::{Descriptor, Listing, Opened};
-use crate::sandbox::state::State;
+use crate::sandbox::state::InstanceState;
 use crate::workspace::{FsResult, Handle, OpenMode, Stage};
 
 type Fd = Resource<Descriptor>;
@@ -21,7 +21,7 @@ type Answer<T> = wasmtime::Result<Result<T, ErrorCode>>;
 /// Roughly what an entry of a listing takes beside its name.
 const LISTING_ENTRY_BYTES: usize = 48;
 
-impl State {
+impl InstanceState {
     fn handle(&self, fd: &Fd) -> wasmtime::Result<Handle> {
         Ok(self.table.get(fd)?.0.handle)
     }
@@ -64,7 +64,7 @@ fn follows(flags: PathFlags) -> bool {
     flags.contains(PathFlags::SYMLINK_FOLLOW)
 }
 
-pub fn link(interface: &mut LinkerInstance<'_, State>) -> wasmtime::Result<()> {
+pub fn link(interface: &mut LinkerInstance<'_, InstanceState>) -> wasmtime::Result<()> {
     macro_rules! method {
         ($name:literal, |$state:ident, $fd:ident $(, $parameter:tt: $type:ty)*| $body:expr) => {
             interface.func_wrap(concat!("[method]descriptor.", $name), |mut store, ($fd, $($parameter,)*): (Fd, $($type,)*)| {

@@ -7,12 +7,12 @@ mod types;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rustix::io::Errno;
 use wasmtime::component::{Linker, Resource, ResourceType};
 use wasmtime_wasi::p2::bindings::filesystem::types::{DirectoryEntry, ErrorCode};
 
 use super::linker::wasi;
-use super::state::State;
+use super::state::InstanceState;
+use crate::base::os::Errno;
 use crate::workspace::{FsError, FsResult, Handle, Kind, Stage};
 
 /// The stage of the call that an instance is serving, if any. Streams need it apart from the store.
@@ -51,7 +51,7 @@ struct Listing {
     bytes: usize,
 }
 
-pub fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+pub fn link(linker: &mut Linker<InstanceState>) -> wasmtime::Result<()> {
     linker.instance(&wasi("filesystem/preopens"))?.func_wrap("get-directories", |mut store, (): ()| {
         let state = store.data_mut();
         let root = Descriptor(Arc::new(Opened { files: state.files.clone(), handle: Handle::ROOT }));

@@ -4,12 +4,12 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
-use rustix::io::Errno;
 use wasmtime_wasi::p2::bindings::clocks::wall_clock::Datetime;
 use wasmtime_wasi::p2::bindings::filesystem::types::{
     DescriptorStat, DescriptorType, ErrorCode, MetadataHashValue, NewTimestamp,
 };
 
+use crate::base::os::Errno;
 use crate::workspace::{FsError, FsResult, Kind, Stat};
 
 pub fn error_code(FsError(number): FsError) -> ErrorCode {

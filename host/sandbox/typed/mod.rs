@@ -15,7 +15,7 @@ use wasmtime::component::{ComponentExportIndex, Val};
 pub use exports::{Export, Signature};
 
 use super::instance::failure;
-use super::{Capabilities, Finished, Logs, Program, Stop, Turn};
+use super::{Capabilities, Cutoff, Finished, Logs, Program, Turn};
 use crate::base::error::{CallError, ErrorKind};
 use crate::base::limits::{Limit, Limits};
 use crate::base::threads::off_thread;
@@ -76,7 +76,7 @@ impl Program {
         function: &Arc<Function>,
         input: String,
         capabilities: Capabilities,
-        stop: Stop,
+        stop: Cutoff,
         turn: Arc<Turn>,
     ) -> Finished<String> {
         let (limits, own, is_small) = (capabilities.limits, function.clone(), input.len() <= MAX_BYTES_READ_INLINE);

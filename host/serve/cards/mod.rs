@@ -7,8 +7,7 @@ use serde_json::{Map, json};
 
 use crate::base::text::{clip, one_line};
 use crate::base::threads::off_thread;
-use crate::policy::Snapshot;
-use crate::{Project, Tool};
+use crate::{ListedTool, Project, Tool};
 
 /// For the tools that have no card of their own, or none that is approved.
 pub const BUILT_IN: &str = include_str!("result.html");
@@ -33,18 +32,13 @@ pub fn are_shown(context: &RequestContext<RoleServer>) -> bool {
     }
 }
 
-/// We cannot vouch for another host's sandbox, so a stranger's card waits for a person's approval.
-fn approved<'a>(policy: &Snapshot, tool: &'a Tool) -> Option<&'a str> {
-    tool.definition.manifest.card.as_deref().filter(|_| policy.is_approved(&tool.subject()))
-}
-
 /// It names the bytes, because clients cache a card by its address.
 fn own_uri(tool: &Tool) -> String {
     format!("{OWN_URI_START}{}/{}.html", tool.name, tool.digest.file_name())
 }
 
-pub fn uri(policy: &Snapshot, tool: &Tool) -> String {
-    approved(policy, tool).map_or_else(|| BUILT_IN_URI.into(), |_| own_uri(tool))
+pub fn uri(listed: &ListedTool) -> String {
+    if listed.approved_card().is_some() { own_uri(&listed.tool) } else { BUILT_IN_URI.into() }
 }
 
 fn no_outside_domains() -> MetaObject {
@@ -53,8 +47,8 @@ fn no_outside_domains() -> MetaObject {
 }
 
 pub async fn list(project: &Project) -> Vec<Resource> {
-    let (listing, policy) = (project.list_ready().await, project.policy().current());
-    let own = listing.tools.iter().map(|listed| &listed.tool).filter(|tool| approved(&policy, tool).is_some());
+    let listing = project.list_ready().await;
+    let own = listing.tools.iter().filter(|listed| listed.approved_card().is_some()).map(|listed| &listed.tool);
     [Resource::new(BUILT_IN_URI, "result").with_description("Shows any tool's result.")]
         .into_iter()
         .chain(own.map(|tool| Resource::new(own_uri(tool), &tool.name).with_description("Shows this tool's result.")))
@@ -66,7 +60,7 @@ pub async fn read(project: &Project, uri: &str) -> Result<ReadResourceResult, Er
     let html = match uri.strip_prefix(OWN_URI_START).and_then(|rest| rest.split_once('/')) {
         Some((name, _)) => {
             let listed = project.inspect(name).await.ok().filter(|listed| own_uri(&listed.tool) == uri);
-            listed.and_then(|listed| approved(&project.policy().current(), &listed.tool).map(String::from))
+            listed.and_then(|listed| listed.approved_card().map(String::from))
         }
         None => (uri == BUILT_IN_URI).then(|| BUILT_IN.into()),
     };

@@ -9,23 +9,23 @@ use serde_json::{Value, json};
 use super::App;
 use super::reply::{Refused, Reply};
 use crate::base::threads::off_thread;
-use crate::{Digest, Grant, Grants, Project, Review};
+use crate::{Digest, Grant, Grants, Operator, Review};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Offer {
+pub struct ReviewRequest {
     /// What the person typed, as in `toolcell.toml`. Only this can lift a protection, so the page
     /// never fills it with a tool's words. Without it, the offer is what the tool and that file ask for.
     typed: Option<Value>,
     seal: Option<Digest>,
 }
 
-impl Offer {
+impl ReviewRequest {
     /// The review as of now, and its seal, which covers all that is shown and all that would be stored.
-    async fn review(self, project: &Project, name: &str) -> Reply<(Review, Digest)> {
+    async fn review(self, operator: &Operator, name: &str) -> Reply<(Review, Digest)> {
         let typed = self.typed.map(serde_json::from_value::<Grants>).transpose();
         let typed = typed.map_err(|error| Refused::new(StatusCode::BAD_REQUEST, error))?;
-        let review = project.review(name, typed.as_ref().map(Grants::items)).await?;
+        let review = operator.review(name, typed.as_ref().map(Grants::items)).await?;
         let offered: Grants = review.offered.iter().cloned().collect();
         let seal = Digest::of(json!([review.digest, typed.is_some(), offered, review.to_string()]).to_string());
         Ok((review, seal))
@@ -48,10 +48,10 @@ pub fn phrases(grants: &[Grant]) -> Value {
     grants.iter().map(phrase).collect()
 }
 
-pub async fn review(State(app): App, Path(name): Path<String>, Json(offer): Json<Offer>) -> Reply {
-    let (review, seal) = offer.review(&app.project, &name).await?;
+pub async fn review(State(app): App, Path(name): Path<String>, Json(offer): Json<ReviewRequest>) -> Reply {
+    let (review, seal) = offer.review(&app.operator, &name).await?;
     // A damaged history is no reason to keep a person from granting.
-    let refusals = off_thread(move || app.project.recent_refusals(&name).unwrap_or_default()).await;
+    let refusals = off_thread(move || app.operator.recent_refusals(&name).unwrap_or_default()).await;
     Ok(Json(json!({
         "seal": seal,
         "digest": review.digest,
@@ -62,17 +62,17 @@ pub async fn review(State(app): App, Path(name): Path<String>, Json(offer): Json
     })))
 }
 
-pub async fn approve(State(app): App, Path(name): Path<String>, Json(offer): Json<Offer>) -> Reply {
+pub async fn approve(State(app): App, Path(name): Path<String>, Json(offer): Json<ReviewRequest>) -> Reply {
     let seen = offer.seal;
-    let (review, seal) = offer.review(&app.project, &name).await?;
+    let (review, seal) = offer.review(&app.operator, &name).await?;
     if seen != Some(seal) {
         let message = "the tool or what it asks for has changed since you looked, so nothing was granted; look again";
         return Err(Refused::new(StatusCode::CONFLICT, message));
     }
-    off_thread(move || app.project.approve(&review)).await?;
+    off_thread(move || app.operator.approve(&review)).await?;
     Ok(Json(json!({})))
 }
 
 pub async fn revoke(State(app): App, Path(name): Path<String>) -> Reply {
-    Ok(Json(json!({ "hadApproval": off_thread(move || app.project.revoke(&name)).await? })))
+    Ok(Json(json!({ "hadApproval": off_thread(move || app.operator.revoke(&name)).await? })))
 }

@@ -7,10 +7,9 @@ use serde_json::json;
 
 use super::App;
 use super::reply::Reply;
-use crate::Filter;
 use crate::base::text::clip;
 use crate::base::threads::off_thread;
-use crate::history::Page;
+use crate::{Filter, Page};
 
 const PAGE_LENGTH: usize = 50;
 const MAX_DIFF_BYTES: usize = 2 << 20;
@@ -29,7 +28,7 @@ pub struct Search {
 pub async fn find(State(app): App, Json(search): Json<Search>) -> Reply<Json<Page>> {
     let Search { tool, path, failed, changed, refused, older } = search;
     let filter = Filter { tool, path, failed, changed, refused, since: None, limit: PAGE_LENGTH };
-    Ok(Json(off_thread(move || app.project.history_page(&filter, older)).await?))
+    Ok(Json(off_thread(move || app.operator.history_page(&filter, older)).await?))
 }
 
 pub async fn diff(State(app): App, Path(id): Path<String>) -> Reply {
@@ -38,5 +37,5 @@ pub async fn diff(State(app): App, Path(id): Path<String>) -> Reply {
 }
 
 pub async fn undo(State(app): App, Path(id): Path<String>) -> Reply {
-    Ok(Json(json!({ "changed": off_thread(move || app.project.undo(Some(&id))).await?.changed })))
+    Ok(Json(json!({ "changed": off_thread(move || app.operator.undo(Some(&id))).await?.changed })))
 }

@@ -28,7 +28,7 @@ use super::{MAX_MESSAGE_BYTES, Token};
 use crate::base::digest::random_hex;
 use crate::base::error::During;
 use crate::base::threads::off_thread;
-use crate::{Digest, Limit, Project, Result};
+use crate::{Digest, Limit, Operator, Project, Result};
 use reply::{Refused, Reply};
 
 /// The page holds nothing of the project, and a browser asks for it without a token.
@@ -49,6 +49,7 @@ pub struct Console {
 
 struct Shared {
     project: Project,
+    operator: Operator,
     calls: calls::Running,
     /// The digest of the unused ticket, and the token that it buys.
     ticket: Mutex<Option<(Digest, String)>>,
@@ -77,7 +78,8 @@ impl Console {
     }
 
     /// Serves until `stop` is cancelled, which also cancels the calls that the page made.
-    pub async fn serve(self, project: Project, stop: CancellationToken) -> Result<()> {
+    pub async fn serve(self, operator: Operator, stop: CancellationToken) -> Result<()> {
+        let project = operator.project().clone();
         let _watcher = project.watch()?;
         let gate = Gate::for_console(Token::new(&self.token)?, OPEN_PATHS);
         let ticket = Mutex::new(Some((Digest::of(self.ticket), self.token)));
@@ -101,7 +103,13 @@ impl Console {
             .layer(DefaultBodyLimit::max(MAX_MESSAGE_BYTES))
             .layer(middleware::from_fn_with_state(Arc::new(gate), gate::check))
             .layer(middleware::map_response(page::protect))
-            .with_state(Arc::new(Shared { project, calls: calls::Running::default(), ticket, stop: stop.clone() }));
+            .with_state(Arc::new(Shared {
+                project,
+                operator,
+                calls: calls::Running::default(),
+                ticket,
+                stop: stop.clone(),
+            }));
         tokio::select! {
             () = connections::serve(self.listener, router, stop.clone()) => Ok(()),
             () = async { stop.cancelled().await; sleep(DRAIN_TIME).await } => Ok(()),
@@ -130,8 +138,8 @@ async fn events(State(app): App) -> Response {
         let history = async {
             let mut told = None;
             loop {
-                let project = app.project.clone();
-                let now = Some(off_thread(move || project.history_revision().ok()).await);
+                let operator = app.operator.clone();
+                let now = Some(off_thread(move || operator.history_revision().ok()).await);
                 if now != told && lines.send(json!("history")).await.is_err() {
                     break;
                 }

@@ -10,16 +10,15 @@ use serde_json::{Value, json};
 use super::App;
 use super::grants::phrases;
 use super::reply::{Refused, Reply};
-use crate::base::text::{clip, one_line};
-use crate::catalog::file_of;
+use crate::base::text::clip;
 use crate::install::{Dropped, add_dropped};
 use crate::serve::cards;
-use crate::{Limit, ListedTool, Project, Tool};
+use crate::{Limit, ListedTool};
 
 /// Enough to search by. The whole description comes with the tool's own page.
 const MAX_SUMMARY_BYTES: usize = 600;
 
-fn summary(ListedTool { tool, permit }: &ListedTool) -> Value {
+fn summary(ListedTool { tool, permit, .. }: &ListedTool) -> Value {
     let manifest = &tool.definition.manifest;
     json!({
         "name": tool.name,
@@ -47,15 +46,15 @@ pub async fn list(State(app): App) -> Json<Value> {
 
 pub async fn one(State(app): App, Path(name): Path<String>) -> Reply {
     let listed = app.project.inspect(&name).await?;
-    let (ListedTool { tool, permit }, mut fields) = (&listed, summary(&listed));
+    let (ListedTool { tool, permit, .. }, mut fields) = (&listed, summary(&listed));
     let manifest = &tool.definition.manifest;
     let limits = Limit::all().map(|limit| (limit.to_string(), permit.limits.get(limit)));
     for (key, value) in [
         ("description", json!(tool.definition.description)),
-        ("file", json!(file_of(&tool.stem))),
-        ("siblings", json!(app.project.catalog().siblings(&name))),
+        ("file", json!(listed.file())),
+        ("siblings", json!(app.operator.siblings(&name))),
         ("size", json!(tool.size)),
-        ("origin", json!(origin(&app.project, tool))),
+        ("origin", json!(app.operator.origin(tool))),
         ("needs", phrases(&tool.needs.items())),
         ("inputSchema", tool.definition.input_schema.clone()),
         ("formSchema", json!(tool.portable_input().schema)),
@@ -67,28 +66,13 @@ pub async fn one(State(app): App, Path(name): Path<String>) -> Reply {
         ("limits", limits.collect()),
         ("suspended", json!(permit.suspended)),
         ("own", json!(permit.own)),
-        ("approved", json!(app.project.policy().current().is_approved(&tool.subject()))),
+        ("approved", json!(listed.is_approved)),
         ("ownCard", json!(manifest.card)),
         ("builtInCard", json!(cards::BUILT_IN)),
     ] {
         fields[key] = value;
     }
     Ok(Json(fields))
-}
-
-/// Never what the tool claims. A pin may have come with a clone, so it is quoted rather than vouched for.
-fn origin(project: &Project, tool: &Tool) -> String {
-    // A tool's family is its file's stem unless these very bytes were built here.
-    let entry = project.policy().family(&tool.subject());
-    if entry != tool.stem {
-        let entry = std::path::Path::new(&entry);
-        return format!("Built here from {}", entry.strip_prefix(&project.places().project).unwrap_or(entry).display());
-    }
-    match project.policy().current().pins().find(|(stem, _)| **stem == tool.stem).map(|(_, pin)| &pin.origin) {
-        Some(Some(origin)) => format!("Pinned in toolcell.toml as coming from {}", one_line(origin, 400)),
-        Some(None) => "Pinned in toolcell.toml".into(),
-        None => "A file put into tools/".into(),
-    }
 }
 
 /// `If-Match` holds the digest of the file that the person agreed to replace.

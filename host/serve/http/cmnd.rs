@@ -16,7 +16,7 @@ pub async fn list(State(project): State<Project>) -> Json<Value> {
     Json(json!({ "tools": project.list().await.tools.iter().map(describe).collect::<Vec<_>>() }))
 }
 
-fn describe(ListedTool { tool, permit }: &ListedTool) -> Value {
+fn describe(ListedTool { tool, permit, .. }: &ListedTool) -> Value {
     let manifest = &tool.definition.manifest;
     json!({
         "name": tool.name,

@@ -11,7 +11,7 @@ use crate::{Content, ListedTool, Outcome};
 const NOTE_FIELD: &str = "_toolcell";
 
 /// `card` is the address of its card, for a client that shows cards.
-pub fn tool(ListedTool { tool, permit }: &ListedTool, card: Option<String>) -> Tool {
+pub fn tool(ListedTool { tool, permit, .. }: &ListedTool, card: Option<String>) -> Tool {
     let (manifest, grants) = (&tool.definition.manifest, &permit.grants);
     let mut shown = Tool::new(
         tool.name.clone(),

@@ -12,8 +12,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::shapes;
 use crate::serve::cards;
-use crate::text::{one_line, say};
-use crate::{ListedTool, Listing, Project, Result, Watcher};
+use crate::text::one_line;
+use crate::{Listing, Project, Result, Watcher};
 
 /// Below the ten seconds that the least patient client allows a server to start in.
 const FIRST_WAIT: Duration = Duration::from_secs(8);
@@ -60,17 +60,15 @@ impl ToolList {
             Ok(listing) => listing,
             Err(_) => self.project.list_ready().await,
         };
-        let tools = shown(&self.project, &listing, with_cards);
-        let in_full = || if with_cards { tools.clone() } else { shown(&self.project, &listing, true) };
+        let tools = shown(&listing, with_cards);
+        let in_full = || if with_cards { tools.clone() } else { shown(&listing, true) };
         self.announced.lock().get_or_insert_with(in_full);
         tools
     }
 }
 
-fn shown(project: &Project, listing: &Listing, with_cards: bool) -> Vec<Tool> {
-    let policy = with_cards.then(|| project.policy().current());
-    let card = |listed: &ListedTool| policy.as_ref().map(|policy| cards::uri(policy, &listed.tool));
-    listing.tools.iter().map(|listed| shapes::tool(listed, card(listed))).collect()
+fn shown(listing: &Listing, with_cards: bool) -> Vec<Tool> {
+    listing.tools.iter().map(|listed| shapes::tool(listed, with_cards.then(|| cards::uri(listed)))).collect()
 }
 
 async fn announce(project: Project, announced: Arc<Mutex<Option<Vec<Tool>>>>, changed: Sender<()>) {
@@ -85,13 +83,15 @@ async fn announce(project: Project, announced: Arc<Mutex<Option<Vec<Tool>>>>, ch
             .iter()
             .map(|problem| one_line(&format!("{}: {}", problem.file, problem.message), 2000))
             .collect();
-        problems.difference(&reported).for_each(|problem| say(format!("toolcell: {problem}")));
+        for problem in problems.difference(&reported) {
+            project.notices().tell(format!("toolcell: {problem}"));
+        }
         reported = problems;
 
         let mut announced = announced.lock();
         // While the first tools load, nobody has a list that could be out of date.
         if announced.is_some() || listing.is_complete {
-            let tools = shown(&project, &listing, true);
+            let tools = shown(&listing, true);
             if announced.as_ref().is_some_and(|before| *before != tools) {
                 changed.send_replace(());
             }

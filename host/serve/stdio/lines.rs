@@ -15,7 +15,7 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWrite
 use tokio::sync::{Mutex, watch};
 use tokio_util::sync::CancellationToken;
 
-use crate::base::text::say;
+use crate::base::notices::Notices;
 use crate::serve::MAX_MESSAGE_BYTES;
 
 const MAX_UNSENT_BYTES: usize = 32 << 20;
@@ -31,6 +31,7 @@ pub struct Lines {
     line: Vec<u8>,
     is_cut: bool,
     warning: Once,
+    notices: Notices,
     input_ended: CancellationToken,
     output: Arc<Output>,
 }
@@ -64,10 +65,19 @@ impl Lines {
         output: Pin<Box<dyn AsyncWrite + Send>>,
         input_ended: CancellationToken,
         broken: CancellationToken,
+        notices: Notices,
     ) -> Self {
         let output = Output { stream: Mutex::new((output, Bytes::new())), unsent_bytes: watch::Sender::new(0), broken };
         let input = BufReader::with_capacity(BUFFER_BYTES, input);
-        Self { input, line: Vec::new(), is_cut: false, warning: Once::new(), input_ended, output: Arc::new(output) }
+        Self {
+            input,
+            line: Vec::new(),
+            is_cut: false,
+            warning: Once::new(),
+            notices,
+            input_ended,
+            output: Arc::new(output),
+        }
     }
 
     /// Nothing is lost if this is dropped midway.
@@ -144,9 +154,9 @@ impl Transport<RoleServer> for Lines {
             match self.take_message() {
                 Ok(message) => return Some(message),
                 Err(Some(reply)) => drop(tokio::spawn(self.send(*reply))),
-                Err(None) => {
-                    self.warning.call_once(|| say("toolcell: lines that are no JSON-RPC messages are ignored"))
-                }
+                Err(None) => self
+                    .warning
+                    .call_once(|| self.notices.tell("toolcell: lines that are no JSON-RPC messages are ignored")),
             }
         }
         self.input_ended.cancel();

@@ -1,34 +1,32 @@
 //! The steps of a commit, going forward.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
-use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
-use rustix::fs::RenameFlags;
-use rustix::io::Errno;
+use cap_std::fs::Dir;
 
 use super::checkpoint;
 use super::record::Record;
 use super::sync::{Batch, Syncer};
 use crate::base::error::CallError;
-use crate::workspace::changes::{Change, State, io_failure};
+use crate::base::os::{self, Errno, Rename};
+use crate::workspace::changes::{Change, PathState, io_failure};
 use crate::workspace::disk::{Disk, if_reachable};
 use crate::workspace::path::{self, RESERVED};
 
 /// One change, with the names under which its new and old file wait. After an exchange, the old file
 /// has the draft's name.
-pub struct Step<'a> {
+pub struct Swap<'a> {
     pub change: &'a Change,
     pub draft: String,
     pub backup: String,
 }
 
-pub struct Steps<'a> {
+pub struct Swaps<'a> {
     pub root: &'a Path,
-    pub list: Vec<Step<'a>>,
+    pub list: Vec<Swap<'a>>,
     pub files: Files,
 }
 
@@ -38,7 +36,7 @@ pub struct Files {
     pub waiting: Disk,
 }
 
-impl<'a> Steps<'a> {
+impl<'a> Swaps<'a> {
     pub fn new(root: &'a Path, record: &'a Record) -> Self {
         let changes = &record.changes.changes;
         let changed: HashSet<&str> = changes.iter().map(|change| change.path.as_str()).collect();
@@ -47,7 +45,7 @@ impl<'a> Steps<'a> {
             let dir = path::ancestors(&change.path).find(|dir| !changed.contains(dir)).unwrap_or_default();
             let name =
                 |suffix: &str| path::join(dir, &format!("{RESERVED}{}-{index}.{suffix}", record.commit.author.id));
-            Step { change, draft: name("new"), backup: name("old") }
+            Swap { change, draft: name("new"), backup: name("old") }
         });
         Self { root, list: steps.collect(), files: Files { real: Disk::new(root), waiting: Disk::new(root) } }
     }
@@ -55,7 +53,7 @@ impl<'a> Steps<'a> {
     /// Does all that takes space or is likely to fail, while no real file differs yet.
     pub fn write_drafts(mut self, syncer: &mut Syncer) -> Result<(), CallError> {
         let mut batch = Batch::of(self.list.len());
-        for Step { change, draft, .. } in self.list.iter().filter(|step| step.change.after.is_leaf()) {
+        for Swap { change, draft, .. } in self.list.iter().filter(|step| step.change.after.is_leaf()) {
             let mut write = || {
                 if let Some(source) = &change.moved_from
                     && self.files.link(source, draft).is_ok()
@@ -66,11 +64,8 @@ impl<'a> Steps<'a> {
                 if let Some(time) = change.modified {
                     file.set_modified(time)?;
                 }
-                if let Some((user, group)) = change.info.map(|info| info.owner)
-                    && file.metadata().is_ok_and(|made| (made.uid(), made.gid()) != (user, group))
-                {
-                    // Only root may give a file away, but anyone may keep a group of theirs.
-                    let _ = fchown(&file, Some(user), Some(group)).or_else(|_| fchown(&file, None, Some(group)));
+                if let Some(info) = change.info {
+                    info.ownership.hand_over(&file);
                 }
                 batch.add(file, syncer)
             };
@@ -103,7 +98,7 @@ impl<'a> Steps<'a> {
 
 impl Files {
     /// Removes what is not simply replaced by another file.
-    fn clear_away(&mut self, Step { change, backup, .. }: &Step<'_>) -> io::Result<()> {
+    fn clear_away(&mut self, Swap { change, backup, .. }: &Swap<'_>) -> io::Result<()> {
         if change.before.is_dir() {
             self.remove_dir(&change.path)
         } else if change.before.is_leaf() && !change.after.is_leaf() {
@@ -114,14 +109,14 @@ impl Files {
         }
     }
 
-    fn put_in_place(&mut self, Step { change, draft, backup }: &Step<'_>) -> io::Result<()> {
+    fn put_in_place(&mut self, Swap { change, draft, backup }: &Swap<'_>) -> io::Result<()> {
         match &change.after {
-            State::Absent => Ok(()),
-            State::Dir { mode } => self.create_dir(&change.path, *mode),
+            PathState::Absent => Ok(()),
+            PathState::Dir { mode } => self.create_dir(&change.path, *mode),
             _ if change.before.is_leaf() => {
                 self.require_unchanged(change)?;
                 // Either way there is no moment without a file, and the old one keeps a name.
-                if self.rename_with(draft, &change.path, RenameFlags::EXCHANGE)? {
+                if self.rename_with(draft, &change.path, Rename::Exchange)? {
                     return Ok(());
                 }
                 self.link(&change.path, backup).or_else(|_| self.create(backup, &change.before).map(drop))?;
@@ -158,7 +153,7 @@ impl Files {
     }
 
     pub fn bring_in(&mut self, waiting: &str, real: &str, replace: bool) -> io::Result<()> {
-        if !replace && self.rename_with(waiting, real, RenameFlags::NOREPLACE)? {
+        if !replace && self.rename_with(waiting, real, Rename::NoReplace)? {
             return Ok(());
         }
         if !replace && self.real.info(real)?.is_some() {
@@ -168,37 +163,30 @@ impl Files {
     }
 
     /// Returns false, having done nothing, on a file system that does not know the flag.
-    fn rename_with(&mut self, waiting: &str, real: &str, flag: RenameFlags) -> io::Result<bool> {
-        let renamed = self.between(real, waiting, |(to_dir, to_name), (dir, name)| {
-            #[cfg(test)]
-            crate::workspace::tests::faults::require_rename_flags()?;
-            Ok(rustix::fs::renameat_with(dir, name, to_dir, to_name, flag)?)
-        });
-        match renamed {
-            Err(error) if matches!(Errno::from_io_error(&error), Some(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP)) => {
-                Ok(false)
-            }
-            other => other.map(|()| true),
+    fn rename_with(&mut self, waiting: &str, real: &str, how: Rename) -> io::Result<bool> {
+        checkpoint()?;
+        #[cfg(test)]
+        if !crate::workspace::tests::faults::HAS_RENAME_FLAGS.get() {
+            return Ok(false);
         }
+        os::rename(self.waiting.at(waiting)?, self.real.at(real)?, how)
     }
 
     /// Writes a file or link under a waiting name. Returns the file, if it is one.
-    pub fn create(&mut self, waiting: &str, state: &State) -> io::Result<Option<File>> {
+    pub fn create(&mut self, waiting: &str, state: &PathState) -> io::Result<Option<File>> {
         checkpoint()?;
         let (dir, name) = self.waiting.at(waiting)?;
         match state {
-            State::File { bytes, mode } => {
-                let mut file = dir
-                    .open_with(name, OpenOptions::new().write(true).create_new(true).mode(mode.unwrap_or(0o666)))?
-                    .into_std();
+            PathState::File { bytes, mode } => {
+                let mut file = os::create_file_in(dir, name, mode.unwrap_or(0o666))?;
                 checkpoint()?;
                 file.write_all(bytes)?;
                 // The umask has had its say on a mode that is to be kept.
-                mode.map_or(Ok(()), |mode| file.set_permissions(Permissions::from_mode(mode)))?;
+                mode.map_or(Ok(()), |mode| file.set_permissions(os::permissions(mode)))?;
                 Ok(Some(file))
             }
-            State::Link { target } => dir.symlink_contents(target, name).map(|()| None),
-            State::Absent | State::Dir { .. } => Ok(None),
+            PathState::Link { target } => dir.symlink_contents(target, name).map(|()| None),
+            PathState::Absent | PathState::Dir { .. } => Ok(None),
         }
     }
 
@@ -208,7 +196,7 @@ impl Files {
         dir.create_dir(name)?;
         let Some(mode) = mode else { return Ok(()) };
         // The owner keeps the access that filling it takes.
-        self.real.dir(path)?.open(".")?.into_std().set_permissions(Permissions::from_mode(mode | 0o700))
+        self.real.dir(path)?.open(".")?.into_std().set_permissions(os::permissions(mode | 0o700))
     }
 
     pub fn remove_dir(&mut self, path: &str) -> io::Result<()> {

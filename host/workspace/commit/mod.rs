@@ -23,7 +23,7 @@ use super::disk::Disk;
 use crate::base::error::{CallError, During, Error, ErrorKind, Result};
 use crate::base::files::{create_private_dir, if_present, lock};
 use crate::base::home::{Places, path_key};
-use apply::Steps;
+use apply::Swaps;
 use record::{Phase, Record};
 use sync::Syncer;
 
@@ -121,12 +121,12 @@ impl Journal {
         })?;
 
         let mut carry_out = || {
-            Steps::new(&self.root, &record).write_drafts(&mut syncer)?;
+            Swaps::new(&self.root, &record).write_drafts(&mut syncer)?;
             record
                 .enter(Phase::Applying, &mut syncer)
                 .and_then(|()| syncer.paths([self.dir.as_path()]))
                 .map_err(in_journal)?;
-            Steps::new(&self.root, &record).apply(&mut syncer)?;
+            Swaps::new(&self.root, &record).apply(&mut syncer)?;
             record.enter(Phase::Committed, &mut syncer).map_err(in_journal)
         };
         match (carry_out(), self.settle(&mut record)) {
@@ -168,10 +168,10 @@ impl Journal {
         let mut is_worth_keeping = record.phase == Phase::Committed && record.commit.undoes.is_none();
         if record.phase == Phase::Applying {
             // Where a person has edited a new file, the record is all that is left of the old one.
-            is_worth_keeping = !Steps::new(&self.root, record).roll_back()?;
+            is_worth_keeping = !Swaps::new(&self.root, record).roll_back()?;
             record.enter(Phase::Drafting, &mut Syncer::default()).during("write", &self.pending)?;
         }
-        Steps::new(&self.root, record).remove_drafts()?;
+        Swaps::new(&self.root, record).remove_drafts()?;
         let committed = record.phase == Phase::Committed;
         if let Some(undone) = record.commit.undoes.as_deref().filter(|_| committed) {
             self.mark_undone(undone)?;

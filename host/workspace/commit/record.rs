@@ -5,7 +5,6 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
 use bytes::Bytes;
@@ -17,7 +16,8 @@ use super::sync::Syncer;
 use crate::base::digest::Digest;
 use crate::base::error::{During, Error, Result};
 use crate::base::files::{from_versioned_json, to_versioned_json};
-use crate::workspace::changes::{Change, ChangeSet, FileChange, State};
+use crate::base::os;
+use crate::workspace::changes::{Change, ChangeSet, FileChange, PathState};
 
 pub const UNDONE_SUFFIX: &str = ".undone";
 
@@ -66,8 +66,8 @@ struct Header {
 struct StoredChange {
     path: String,
     /// A content is its offset and length.
-    before: State<(usize, usize)>,
-    after: State<(usize, usize)>,
+    before: PathState<(usize, usize)>,
+    after: PathState<(usize, usize)>,
 }
 
 impl Header {
@@ -125,8 +125,7 @@ impl Record {
         let header = to_versioned_json(&Header { author, time, undoes, changes: stored, content_bytes: end });
 
         checkpoint()?;
-        let mut writer =
-            BufWriter::with_capacity(1 << 16, File::options().write(true).create_new(true).mode(0o600).open(path)?);
+        let mut writer = BufWriter::with_capacity(1 << 16, os::private_file().write(true).create_new(true).open(path)?);
         for part in
             [&[Phase::Drafting as u8][..], &header, b"\n"].into_iter().chain(contents.iter().map(|bytes| &bytes[..]))
         {
@@ -170,22 +169,21 @@ impl Record {
     /// Moves on to a phase, durably.
     pub fn enter(&mut self, phase: Phase, syncer: &mut Syncer) -> io::Result<()> {
         checkpoint()?;
-        self.file.write_all_at(&[phase as u8], 0)?;
+        os::write_at(&self.file, 0, &[phase as u8])?;
         if let Err(error) = syncer.timed(|| self.file.sync_data()) {
             // The caller will act on the old phase, so the file must not claim the new one.
-            let _ = self.file.write_all_at(&[self.phase as u8], 0);
+            let _ = os::write_at(&self.file, 0, &[self.phase as u8]);
             return Err(error);
         }
         self.phase = phase;
         // The contents are on the disk now and seldom read again, so their pages can serve the next commit.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::fs::fadvise(&self.file, 1 << 20, None, rustix::fs::Advice::DontNeed);
+        os::drop_from_cache(&self.file, 1 << 20);
         Ok(())
     }
 }
 
 fn cut_short(path: &Path) -> Error {
-    Error::invalid(format!(
+    Error::Damaged(format!(
         "{} is cut short, so that call cannot be shown or undone; name another by its ID",
         path.display()
     ))

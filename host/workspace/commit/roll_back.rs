@@ -3,16 +3,15 @@
 
 use std::io;
 
-use rustix::io::Errno;
-
-use super::apply::{Files, Step, Steps};
+use super::apply::{Files, Swap, Swaps};
 use super::checkpoint;
 use super::sync::Syncer;
 use crate::base::error::{During, Result};
-use crate::workspace::changes::State;
+use crate::base::os::Errno;
+use crate::workspace::changes::PathState;
 use crate::workspace::disk::{Disk, if_reachable};
 
-impl Steps<'_> {
+impl Swaps<'_> {
     /// Returns whether every path is as it was before.
     pub fn roll_back(mut self) -> Result<bool> {
         let root = self.root;
@@ -28,7 +27,7 @@ impl Steps<'_> {
     }
 
     pub fn remove_drafts(mut self) -> Result<()> {
-        for Step { change, draft, backup } in &self.list {
+        for Swap { change, draft, backup } in &self.list {
             for (name, state) in [(draft, &change.after), (backup, &change.before)] {
                 if state.is_leaf() {
                     remove_file(&mut self.files.waiting, name).during("remove", self.root.join(name))?;
@@ -40,9 +39,12 @@ impl Steps<'_> {
 }
 
 impl Files {
-    fn take_back_new(&mut self, step @ Step { change, draft, backup }: &Step<'_>) -> io::Result<()> {
+    fn take_back_new(&mut self, step @ Swap { change, draft, backup }: &Swap<'_>) -> io::Result<()> {
         let path = &change.path;
-        if change.after == State::Absent || self.never_happened(step)? || !holds(&mut self.real, path, &change.after)? {
+        if change.after == PathState::Absent
+            || self.never_happened(step)?
+            || !holds(&mut self.real, path, &change.after)?
+        {
             return Ok(());
         }
         if change.after.is_dir() {
@@ -65,11 +67,11 @@ impl Files {
         self.bring_in(backup, path, true)
     }
 
-    fn bring_back_old(&mut self, step @ Step { change, backup, .. }: &Step<'_>) -> io::Result<bool> {
+    fn bring_back_old(&mut self, step @ Swap { change, backup, .. }: &Swap<'_>) -> io::Result<bool> {
         let path = &change.path;
         if self.real.info(path)?.is_none() {
             if_reachable(match change.before {
-                State::Dir { mode } => self.create_dir(path, mode),
+                PathState::Dir { mode } => self.create_dir(path, mode),
                 _ if change.before.is_leaf() && !change.after.is_leaf() => self.bring_in(backup, path, false),
                 // A replaced file is never missing, so a person removed it.
                 _ => Ok(()),
@@ -79,12 +81,12 @@ impl Files {
     }
 
     /// Whether the new file still waits under its draft's name, whatever stands in its place.
-    fn never_happened(&mut self, Step { change, draft, .. }: &Step<'_>) -> io::Result<bool> {
+    fn never_happened(&mut self, Swap { change, draft, .. }: &Swap<'_>) -> io::Result<bool> {
         Ok(change.after.is_leaf() && holds(&mut self.waiting, draft, &change.after)?)
     }
 }
 
-fn holds(disk: &mut Disk, path: &str, state: &State) -> io::Result<bool> {
+fn holds(disk: &mut Disk, path: &str, state: &PathState) -> io::Result<bool> {
     let info = disk.info(path)?;
     state.is_on_disk(disk, path, info)
 }

@@ -6,6 +6,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::checkpoint;
+use crate::base::files::Stamp;
+use crate::base::os;
 
 #[derive(Default)]
 pub struct Syncer {
@@ -36,28 +38,18 @@ impl Batch {
     const MANY: usize = 24;
 
     pub fn of(count: usize) -> Self {
-        Self { whole_file_systems: (cfg!(target_os = "linux") && count > Self::MANY).then(Default::default) }
+        Self { whole_file_systems: (os::CAN_SYNC_FILE_SYSTEM && count > Self::MANY).then(Default::default) }
     }
 
     pub fn add(&mut self, file: File, syncer: &mut Syncer) -> io::Result<()> {
         let Some(by_device) = &mut self.whole_file_systems else {
             return syncer.timed(|| file.sync_all());
         };
-        by_device.entry(std::os::unix::fs::MetadataExt::dev(&file.metadata()?)).or_insert(file);
+        by_device.entry(Stamp::from(&file.metadata()?).device).or_insert(file);
         Ok(())
     }
 
     pub fn finish(self, syncer: &mut Syncer) -> io::Result<()> {
-        self.whole_file_systems.iter().flatten().try_for_each(|(_, file)| syncer.timed(|| sync_file_system(file)))
+        self.whole_file_systems.iter().flatten().try_for_each(|(_, file)| syncer.timed(|| os::sync_file_system(file)))
     }
-}
-
-#[cfg(target_os = "linux")]
-fn sync_file_system(file: &File) -> io::Result<()> {
-    Ok(rustix::fs::syncfs(file)?)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn sync_file_system(_: &File) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
 }

@@ -10,7 +10,7 @@ use super::{Author, Commit, Journal};
 use crate::base::digest::random_hex;
 use crate::base::error::{During, Error, Result};
 use crate::base::files::if_present;
-use crate::workspace::changes::{Change, ChangeSet, State};
+use crate::workspace::changes::{Change, ChangeSet, PathState};
 use crate::workspace::disk::{Disk, Kind};
 use crate::workspace::path;
 
@@ -118,11 +118,11 @@ impl Journal {
                 return Err(in_the_way(parent, "has been removed"));
             }
             let mut restored = before.clone();
-            if let (State::File { mode, .. }, State::File { mode: after_mode, .. }) = (&mut restored, after)
+            if let (PathState::File { mode, .. }, PathState::File { mode: after_mode, .. }) = (&mut restored, after)
                 && mode == after_mode
             {
                 // The call did not change the mode, so whatever it is now stays.
-                *mode = info.map(|info| info.mode & 0o777);
+                *mode = info.map(|info| info.ownership.mode & 0o777);
             }
             changes.push(Change::new(path, after.clone(), info, restored));
         }

@@ -1,10 +1,7 @@
 //! Opening, reading and writing files.
 
 use std::io::{self, Seek};
-use std::os::unix::fs::FileExt;
 use std::time::SystemTime;
-
-use rustix::io::Errno;
 
 use super::overlay::{Entry, Node, NodeId};
 use super::resolve::{Found, Resolved};
@@ -12,6 +9,7 @@ use super::{FsError, FsResult, Handle, Open, OpenMode, Stage, Stat};
 use crate::base::digest::Digest;
 use crate::base::files::system_time;
 use crate::base::limits::Limit;
+use crate::base::os::{self, Errno};
 use crate::workspace::disk::{Info, Kind};
 use crate::workspace::rules::Need;
 
@@ -68,7 +66,7 @@ impl Stage {
         let node = self.overlay.node(id);
         let changes = mode.write || mode.truncate;
         // A commit replaces files by renaming, which would not notice that one is read-only.
-        if changes && node.origin.as_ref().is_some_and(|(_, info)| info.mode & 0o222 == 0) {
+        if changes && node.origin.as_ref().is_some_and(|(_, info)| info.ownership.mode & 0o222 == 0) {
             return Err(Errno::ACCESS.into());
         }
         if changes || node.origin.is_none() {
@@ -129,12 +127,7 @@ impl Stage {
         }
         match (&node.bytes, &node.file) {
             (Some(bytes), _) => Ok(bytes[offset as usize..][..length].to_vec()),
-            (None, Some(file)) => {
-                let mut buffer = Vec::with_capacity(length);
-                rustix::io::pread(file, rustix::buffer::spare_capacity(&mut buffer), offset)?;
-                buffer.truncate(length);
-                Ok(buffer)
-            }
+            (None, Some(file)) => Ok(os::read_at(file, offset, length)?),
             (None, None) => Err(Errno::BADF.into()),
         }
     }
@@ -170,13 +163,10 @@ impl Stage {
         let total = (self.overlay.byte_count - held).saturating_add(size);
         self.within(Limit::WrittenMib, total, "the tool wrote too much; a changed file counts at its full size")?;
         let node = self.overlay.node(id);
-        let mut bytes = match node.bytes.take() {
-            Some(bytes) => bytes,
-            None => {
-                let mut copy = vec![0; node.size().min(size) as usize];
-                node.file.as_ref().map_or(Ok(()), |file| file.read_exact_at(&mut copy, 0))?;
-                copy
-            }
+        let mut bytes = match (node.bytes.take(), &node.file) {
+            (Some(bytes), _) => bytes,
+            (None, Some(file)) => os::read_exactly_at(file, 0, node.size().min(size) as usize)?,
+            (None, None) => Vec::new(),
         };
         if size < held {
             bytes.truncate(size as usize);

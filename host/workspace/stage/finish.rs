@@ -8,7 +8,7 @@ use super::witness::FirstLook;
 use crate::base::digest::Digest;
 use crate::base::error::CallError;
 use crate::base::limits::Limit;
-use crate::workspace::changes::{Change, ChangeSet, State, conflict, io_failure};
+use crate::workspace::changes::{Change, ChangeSet, PathState, conflict, io_failure};
 use crate::workspace::disk::{Info, Kind};
 use crate::workspace::path;
 
@@ -37,10 +37,10 @@ impl Stage {
                 );
                 return Err(self.limits().exceeded(Limit::WrittenMib, what));
             }
-            let before = State::read(&mut self.disk, path, info).map_err(io_failure(path))?;
+            let before = PathState::read(&mut self.disk, path, info).map_err(io_failure(path))?;
             let first = self.witness.first_look(path).copied().unwrap_or_default();
             // Two calls may well both create the same directory.
-            let is_shared_dir = matches!((entry, &before), (Entry::Dir { .. }, State::Dir { .. }));
+            let is_shared_dir = matches!((entry, &before), (Entry::Dir { .. }, PathState::Dir { .. }));
             if !is_shared_dir && !is_unchanged(first, info, &before) {
                 return Err(conflict(path));
             }
@@ -50,10 +50,10 @@ impl Stage {
         let mut changes = Vec::new();
         for (path, entry) in &entries {
             let (before, info) = befores[path.as_str()].clone();
-            let mut change = Change::new(path, before, info, State::Absent);
+            let mut change = Change::new(path, before, info, PathState::Absent);
             match *entry {
                 Entry::Removed => {}
-                Entry::Dir { mode, .. } => change.after = State::Dir { mode },
+                Entry::Dir { mode, .. } => change.after = PathState::Dir { mode },
                 Entry::File(id) => {
                     let node = self.overlay.node(id);
                     change.modified = node.chosen_time;
@@ -66,9 +66,9 @@ impl Stage {
                             // A file written beside another and renamed over it takes that one's mode.
                             let model =
                                 origin.as_ref().map(|(_, info)| *info).or(info.filter(|info| info.kind == Kind::File));
-                            State::File {
+                            PathState::File {
                                 bytes: bytes.unwrap_or_default().into(),
-                                mode: model.map(|info| info.mode & 0o777),
+                                mode: model.map(|info| info.ownership.mode & 0o777),
                             }
                         }
                     };
@@ -82,10 +82,10 @@ impl Stage {
     }
 }
 
-fn is_unchanged(first: FirstLook, now: Option<Info>, content: &State) -> bool {
+fn is_unchanged(first: FirstLook, now: Option<Info>, content: &PathState) -> bool {
     match (first.info, now, content) {
-        (Some(then), _, State::Dir { .. }) => then.kind == Kind::Dir,
-        (then, _, State::File { bytes, .. }) => {
+        (Some(then), _, PathState::Dir { .. }) => then.kind == Kind::Dir,
+        (then, _, PathState::File { bytes, .. }) => {
             then == now && first.digest.is_none_or(|digest| digest == Digest::of(bytes))
         }
         (then, ..) => then == now,

@@ -15,13 +15,12 @@ use std::io;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use rustix::io::Errno;
-
 use super::disk::{Disk, Kind};
 use super::rules::{Denial, Need};
 use super::{Rules, path};
 use crate::base::ledger::{Action, Ledger};
 use crate::base::limits::{Limit, Limits};
+use crate::base::os::Errno;
 use overlay::{NodeId, Overlay};
 use witness::Witness;
 
@@ -150,7 +149,7 @@ impl Stage {
     fn refuse(&self, path: &str, need: Need, denial: Denial) -> FsError {
         let action = if need.writes() { Action::Write } else { Action::Read };
         let typed = path::below(path, path::ROOT_ALIAS).unwrap_or(path);
-        self.ledger.note_refusal(action, path::shown(typed), denial.reason(), denial.is_final());
+        self.ledger.refuse(action, path::shown(typed), denial.reason(), denial.kind());
         FsError(if denial.hides() && !need.writes() { Errno::NOENT } else { Errno::ACCESS })
     }
 

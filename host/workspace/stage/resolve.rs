@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use rustix::io::Errno;
-
 use super::overlay::{Entry, NodeId};
 use super::{FsError, FsResult, Handle, Open, Stage};
 use crate::base::limits::Limit;
+use crate::base::os::Errno;
 use crate::policy::Reach;
 use crate::workspace::disk::{Info, Kind};
 use crate::workspace::path::{self, MAX_LINKS_FOLLOWED, RESERVED, ROOT_ALIAS, SCRATCH};
@@ -47,12 +46,12 @@ pub(super) struct Resolved {
 }
 
 /// Why resolving stopped. A refusal is not yet reported, so that a caller can probe quietly.
-pub(super) enum Stop {
+pub(super) enum Unresolved {
     Refused(String, Denial),
     Failed(FsError),
 }
 
-impl<E: Into<FsError>> From<E> for Stop {
+impl<E: Into<FsError>> From<E> for Unresolved {
     fn from(error: E) -> Self {
         Self::Failed(error.into())
     }
@@ -61,8 +60,8 @@ impl<E: Into<FsError>> From<E> for Stop {
 impl Stage {
     pub(super) fn resolve(&mut self, base: Handle, typed: &str, follow: bool, need: Need) -> FsResult<Resolved> {
         self.try_resolve(base, typed, follow, need).map_err(|stop| match stop {
-            Stop::Refused(path, denial) => self.refuse(&path, need, denial),
-            Stop::Failed(error) => error,
+            Unresolved::Refused(path, denial) => self.refuse(&path, need, denial),
+            Unresolved::Failed(error) => error,
         })
     }
 
@@ -72,7 +71,7 @@ impl Stage {
         typed: &str,
         follow: bool,
         need: Need,
-    ) -> Result<Resolved, Stop> {
+    ) -> Result<Resolved, Unresolved> {
         if typed.len() > MAX_PATH_BYTES {
             return Err(Errno::NAMETOOLONG.into());
         }
@@ -82,7 +81,7 @@ impl Stage {
         let mut current = self.dir_path(base)?.to_owned();
         let relative = if base == Handle::ROOT { self.without_root_prefix(typed)? } else { typed };
         if relative.starts_with('/') {
-            return Err(Stop::Refused(typed.into(), Denial::Outside));
+            return Err(Unresolved::Refused(typed.into(), Denial::Outside));
         }
         let mut must_be_dir = names_a_dir(relative);
         // The names still to walk, the next one last.
@@ -93,8 +92,8 @@ impl Stage {
             if name == ".." {
                 // Or `secret/../granted` would tell whether `secret` exists.
                 self.allowed(&current, Need::See)?;
-                current =
-                    path::lexical(&current, [".."]).ok_or_else(|| Stop::Refused(typed.into(), Denial::Outside))?;
+                current = path::lexical(&current, [".."])
+                    .ok_or_else(|| Unresolved::Refused(typed.into(), Denial::Outside))?;
                 continue;
             }
             let next = path::join(&current, &name);
@@ -121,9 +120,9 @@ impl Stage {
                     ahead.extend(names(&target).rev().map(|name| Cow::from(name.to_owned())));
                     current = start;
                 }
-                Some(Kind::Other) => return Err(Stop::Refused(next, Denial::Special)),
+                Some(Kind::Other) => return Err(Unresolved::Refused(next, Denial::Special)),
                 Some(Kind::File | Kind::Link) if reach != Reach::Covered => {
-                    return Err(Stop::Refused(as_named, Denial::NotMatched));
+                    return Err(Unresolved::Refused(as_named, Denial::NotMatched));
                 }
                 Some(Kind::File) if must_be_dir || !ahead.is_empty() => return Err(Errno::NOTDIR.into()),
                 _ if ahead.is_empty() => return Ok(Resolved { path: next, found, must_be_dir }),
@@ -148,12 +147,12 @@ impl Stage {
         self.allowed(&path, Need::Read).ok().map(|_| (path, identity))
     }
 
-    fn allowed(&self, path: &str, need: Need) -> Result<Reach, Stop> {
-        self.rules.check(path, need).map_err(|denial| Stop::Refused(path.into(), denial))
+    fn allowed(&self, path: &str, need: Need) -> Result<Reach, Unresolved> {
+        self.rules.check(path, need).map_err(|denial| Unresolved::Refused(path.into(), denial))
     }
 
     /// Strips the two other ways to say "the workspace": its alias, and its path on the host.
-    fn without_root_prefix<'a>(&mut self, typed: &'a str) -> Result<&'a str, Stop> {
+    fn without_root_prefix<'a>(&mut self, typed: &'a str) -> Result<&'a str, Unresolved> {
         let relative = typed.trim_start_matches('/');
         if let Some(rest) = path::below(relative, ROOT_ALIAS) {
             return Ok(rest.trim_start_matches('/'));
@@ -169,19 +168,21 @@ impl Stage {
             None => *self.holds_own_host_path.insert(self.disk.info(&host)?.is_some()),
         };
         if self.overlay.get(&host).map_or(on_disk, |entry| entry != Entry::Removed) {
-            return Err(Stop::Refused(typed.into(), Denial::Ambiguous));
+            return Err(Unresolved::Refused(typed.into(), Denial::Ambiguous));
         }
         Ok(rest.trim_start_matches('/'))
     }
 
     /// The directory to go on from, and the names to walk from there.
-    pub(super) fn link_target(&mut self, link: &str) -> Result<(String, String), Stop> {
+    pub(super) fn link_target(&mut self, link: &str) -> Result<(String, String), Unresolved> {
         let target = self.disk.read_link(link)?;
         if !target.starts_with('/') {
             return Ok((path::split(link).0.into(), target));
         }
         let inside = Path::new(&target).strip_prefix(self.rules.workspace.root()).ok().and_then(Path::to_str);
-        inside.map(|inside| (String::new(), inside.into())).ok_or_else(|| Stop::Refused(link.into(), Denial::Outside))
+        inside
+            .map(|inside| (String::new(), inside.into()))
+            .ok_or_else(|| Unresolved::Refused(link.into(), Denial::Outside))
     }
 
     fn is_plain_dir(&mut self, path: &str) -> bool {

@@ -1,12 +1,11 @@
 //! Listing, creating, removing and renaming.
 
-use rustix::io::Errno;
-
 use super::overlay::Entry;
-use super::resolve::{Found, Resolved, Stop, check_length};
+use super::resolve::{Found, Resolved, Unresolved, check_length};
 use super::{FsResult, Handle, Open, Stage};
-use crate::base::ledger::{Action, Refusal};
+use crate::base::ledger::{Action, RefusalKind};
 use crate::base::limits::Limit;
+use crate::base::os::Errno;
 use crate::policy::Reach;
 use crate::workspace::disk::Kind;
 use crate::workspace::path::{self, SCRATCH};
@@ -17,7 +16,7 @@ impl Stage {
     pub fn list(&mut self, handle: Handle) -> FsResult<Vec<(String, Kind)>> {
         let dir = self.dir_path(handle)?.to_owned();
         if !self.rules.permit.grants.has_files() && !path::is_scratch(&dir) {
-            self.ledger.refuse(Action::List, path::shown(&dir), Denial::NotGranted.reason());
+            self.ledger.refuse(Action::List, path::shown(&dir), Denial::NotGranted.reason(), RefusalKind::Grantable);
             return Err(Errno::ACCESS.into());
         }
         let mut entries = self.children(&dir)?;
@@ -32,7 +31,8 @@ impl Stage {
             Err(_) => false,
         });
         if is_partial {
-            self.ledger.refuse(Action::List, path::shown(&dir), Refusal::CUT_DOWN);
+            let reason = "only the entries that are granted were shown";
+            self.ledger.refuse(Action::List, path::shown(&dir), reason, RefusalKind::CutDown);
         }
         self.note_read(&dir);
         entries.sort_unstable();
@@ -65,7 +65,7 @@ impl Stage {
             Ok((start, target)) if path::lexical(&start, target.split('/')).is_some() => {
                 Ok(if start == path::split(&path).0 { target } else { format!("/{target}") })
             }
-            Err(Stop::Failed(error)) => Err(error),
+            Err(Unresolved::Failed(error)) => Err(error),
             _ => Err(self.refuse(&path, Need::Read, Denial::Outside)),
         }
     }
@@ -154,7 +154,7 @@ impl Stage {
             let entry = match found {
                 Found::StagedDir { id, mode } => Entry::Dir { id, mode },
                 Found::OnDisk(info) if info.kind == Kind::Dir => {
-                    Entry::Dir { id: self.overlay.new_id(), mode: Some(info.mode) }
+                    Entry::Dir { id: self.overlay.new_id(), mode: Some(info.ownership.mode) }
                 }
                 _ => Entry::File(self.node_for(&source, found)),
             };

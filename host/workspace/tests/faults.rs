@@ -1,9 +1,8 @@
 //! Makes a chosen step of a commit fail, on this thread alone.
 
+use crate::base::os::Errno;
 use std::cell::Cell;
 use std::io;
-
-use rustix::io::Errno;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
@@ -46,8 +45,4 @@ pub fn strike() -> io::Result<()> {
         }
         Fault::Death => std::panic::resume_unwind(Box::new(())),
     }
-}
-
-pub fn require_rename_flags() -> io::Result<()> {
-    if HAS_RENAME_FLAGS.get() { Ok(()) } else { Err(Errno::INVAL.into()) }
 }

@@ -10,11 +10,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
-use rustix::io::Errno;
-
 use super::*;
 use crate::base::digest::Digest;
 use crate::base::error::ErrorKind;
+use crate::base::os::Errno;
 use crate::policy::{Grant, Policy};
 use faults::Fault;
 

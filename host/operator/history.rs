@@ -1,23 +1,21 @@
 //! Past calls, their changes, and undoing them.
-//!
-//! Never offer these to a model. All of them wait for the disk.
 
-use super::Project;
+use super::Operator;
 use crate::base::error::Result;
 use crate::base::ledger::Refusal;
 use crate::history::{Entry, Filter, Page};
 use crate::workspace::{ChangeSet, Commit};
 
-impl Project {
+impl Operator {
     /// The calls of every process on this project and workspace, newest first.
     pub fn history(&self, filter: &Filter) -> Result<Vec<Entry>> {
-        self.0.history.find(filter)
+        self.parts().history.find(filter)
     }
 
     /// What the tools of one file were refused in their last calls, without repeats.
     pub fn recent_refusals(&self, name: &str) -> Result<Vec<Refusal>> {
         let mut entries = Vec::new();
-        for tool in self.0.catalog.siblings(name) {
+        for tool in self.parts().catalog.siblings(name) {
             entries.extend(self.history(&Filter { tool: Some(tool), refused: true, ..Filter::default() })?);
         }
         entries.sort_by_key(|entry| std::cmp::Reverse(entry.time));
@@ -32,36 +30,24 @@ impl Project {
 
     /// Forgets every call, and with them the means to undo them.
     pub fn purge_history(&self) -> Result<()> {
-        self.0.history.purge()
-    }
-
-    /// Writes out the calls recorded so far. Dropping the last clone of a project does so too.
-    pub fn flush_history(&self) {
-        self.0.history.flush();
+        self.parts().history.purge()
     }
 
     /// What the call whose id starts with `id` changed, or else the last call whose changes stand.
     pub fn changes(&self, id: Option<&str>) -> Result<(Commit, ChangeSet)> {
-        self.0.workspace.journal.changes(id)
+        self.parts().workspace.journal.changes(id)
     }
 
     /// Reverses those changes, unless that would destroy a later edit. Returns the call it reversed.
     pub fn undo(&self, id: Option<&str>) -> Result<Commit> {
-        self.0.workspace.journal.undo(id)
+        self.parts().workspace.journal.undo(id)
     }
 
     pub(crate) fn history_page(&self, filter: &Filter, older: Option<i64>) -> Result<Page> {
-        self.0.history.page(filter, older)
+        self.parts().history.page(filter, older)
     }
 
     pub(crate) fn history_revision(&self) -> Result<impl PartialEq + Send + use<>> {
-        self.0.history.revision()
-    }
-
-    /// What a call changed, without the secrets that its files may hold.
-    pub(crate) fn scrubbed_diff(&self, id: &str) -> Result<String> {
-        let mut diff = self.changes(Some(id))?.1.diff();
-        self.0.network.scrubber(&self.0.policy.current()).text(&mut diff);
-        Ok(diff)
+        self.parts().history.revision()
     }
 }

@@ -1,0 +1,30 @@
+//! What only a person may do: grant, revoke, keep secrets, read the history and undo.
+
+mod grants;
+mod history;
+mod secrets;
+
+use crate::Project;
+use crate::call::Parts;
+
+/// A person's powers over a project. Never put one behind a model: give that the [`Project`].
+///
+/// Its methods that are not async wait for the disk.
+#[derive(Clone)]
+pub struct Operator {
+    project: Project,
+}
+
+impl Operator {
+    pub fn new(project: &Project) -> Self {
+        Self { project: project.clone() }
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    fn parts(&self) -> &Parts {
+        self.project.parts()
+    }
+}
