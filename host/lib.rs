@@ -31,7 +31,7 @@ pub use base::manifest::{AssociatedCommand, Definition, Manifest, Needs};
 pub use call::{
     Asking, Call, CallInfo, Decision, Hook, ListedTool, Listing, Options, Outcome, Project, Question, Step,
 };
-pub use catalog::{Problem, Tool, Watcher, serve_as_compiler};
+pub use catalog::{Problem, Tool, Watcher};
 pub(crate) use history::Page;
 pub use history::{Entry, Filter};
 pub use operator::Operator;
@@ -41,7 +41,17 @@ pub use policy::{
 };
 pub use sandbox::Logs;
 pub use schema::Portable;
-pub use workspace::{Author, ChangeKind, ChangeSet, Commit, FileChange};
+pub use workspace::{Author, ChangeKind, ChangeSet, Commit, FileChange, Reversal, Selection};
+
+/// Lets toolcell compile tools, and watch over commands, in child processes of this very program. Call it
+/// first in `main`.
+///
+/// In such a child it does that work and exits. Otherwise it returns at once.
+pub fn serve_as_compiler() {
+    base::helper::Helper::offer_own_program();
+    catalog::compile_if_asked();
+    command::watch_if_asked();
+}
 
 /// For showing a tool's text to people.
 pub mod text {

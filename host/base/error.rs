@@ -1,6 +1,7 @@
 //! The two ways to fail: an [`Error`] of toolcell's own work, and a [`CallError`] of one call.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
@@ -44,6 +45,15 @@ pub enum Error {
     /// A server or client cannot be reached, or answered wrongly.
     #[error("{0}")]
     Network(String),
+    /// A server wants fewer requests.
+    #[error("{message}")]
+    RateLimited { message: String, retry_after: Option<Duration> },
+    /// A registry wants a login, or refused the one that it got.
+    #[error("{0}")]
+    Login(String),
+    /// A tool's sources did not build. The toolchain's own words went out as notices.
+    #[error("{0}")]
+    Build(String),
     /// The machine lacks something that toolcell needs.
     #[error("{0}")]
     System(String),
@@ -66,6 +76,9 @@ impl Error {
             | Self::Busy(message)
             | Self::Damaged(message)
             | Self::Network(message)
+            | Self::RateLimited { message, .. }
+            | Self::Login(message)
+            | Self::Build(message)
             | Self::System(message) => *message = format!("{context}: {message}"),
         }
         self
@@ -141,7 +154,7 @@ impl ErrorKind {
     }
 
     pub(crate) fn because(self, message: impl fmt::Display) -> CallError {
-        CallError { kind: self, message: message.to_string(), code: None }
+        CallError { kind: self, message: message.to_string(), code: None, advice_at: None }
     }
 }
 
@@ -155,4 +168,18 @@ pub struct CallError {
     /// The tool's own code, where it returned a failure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<String>,
+    /// Where in `message` the advice for the caller starts, if it has any.
+    #[serde(skip)]
+    pub(crate) advice_at: Option<usize>,
+}
+
+impl CallError {
+    /// The message without its advice.
+    pub(crate) fn cause(&self) -> &str {
+        self.advice_at.and_then(|at| self.message.get(..at)).unwrap_or(&self.message)
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        ErrorKind::Cancelled.because("the call was cancelled")
+    }
 }

@@ -45,6 +45,41 @@ impl Stamp {
     }
 }
 
+/// Tells a directory from all others, whatever it is renamed to.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct DirId {
+    device: u64,
+    inode: u64,
+    created: Option<SystemTime>,
+}
+
+impl DirId {
+    pub fn at(path: &Path) -> Option<Self> {
+        let metadata = fs::metadata(path).ok().filter(fs::Metadata::is_dir)?;
+        let Stamp { device, inode, .. } = Stamp::from(&metadata);
+        let created = metadata.created().ok().filter(|time| *time > SystemTime::UNIX_EPOCH);
+        Some(Self { device, inode, created })
+    }
+
+    pub fn is_at(self, path: &Path) -> bool {
+        Self::at(path) == Some(self)
+    }
+}
+
+impl PartialEq for DirId {
+    /// Inodes are used again, and a device's number can change with a restart.
+    fn eq(&self, other: &Self) -> bool {
+        let is_same_device = self.created.is_some() || self.device == other.device;
+        self.inode == other.inode && self.created == other.created && is_same_device
+    }
+}
+
+/// False for a file that is missing.
+pub fn is_older_than(path: &Path, age: Duration) -> bool {
+    let modified = fs::metadata(path).and_then(|metadata| metadata.modified());
+    modified.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age))
+}
+
 pub fn system_time((seconds, nanos): (i64, i64)) -> SystemTime {
     SystemTime::UNIX_EPOCH + Duration::new(seconds.max(0) as u64, nanos as u32)
 }
@@ -57,6 +92,11 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
+/// The paths in a directory, or none if it cannot be read.
+pub fn paths_in(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
 /// Opens a path that a stranger may have made, without hanging on a FIFO or reading a device.
 pub fn open_regular(path: &Path) -> io::Result<(File, Stamp)> {
     let file = os::open_without_waiting(path)?;
@@ -67,18 +107,32 @@ pub fn open_regular(path: &Path) -> io::Result<(File, Stamp)> {
     Ok((file, Stamp::from(&metadata)))
 }
 
-/// Reads a UTF-8 file of at most `max_bytes`, if there is one.
-pub fn read_text(path: &Path, max_bytes: u64) -> Result<Option<String>> {
-    let Some((file, stamp)) = if_present(open_regular(path)).during("read", path)? else {
-        return Ok(None);
-    };
+/// Reads a regular file of at most `max_bytes`.
+pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+    let (file, stamp) = open_regular(path).during("read", path)?;
     if stamp.size > max_bytes {
-        return Err(Error::TooLarge(format!("{} is over {} KiB; shorten it", path.display(), max_bytes >> 10)));
+        let limit = match max_bytes >> 20 {
+            0 => format!("{} KiB", max_bytes >> 10),
+            mebibytes => format!("{mebibytes} MiB"),
+        };
+        return Err(Error::TooLarge(format!("{} is over the limit of {limit}; make it smaller", path.display())));
     }
     let mut bytes = Vec::new();
     file.take(max_bytes).read_to_end(&mut bytes).during("read", path)?;
-    let text = String::from_utf8(bytes);
-    text.map(Some).map_err(|_| Error::Invalid(format!("{} is not UTF-8; save it as UTF-8", path.display())))
+    Ok(bytes)
+}
+
+pub fn read_bytes_if_present(path: &Path, max_bytes: u64) -> Result<Option<Vec<u8>>> {
+    match read_bytes(path, max_bytes) {
+        Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Reads a UTF-8 file of at most `max_bytes`, if there is one.
+pub fn read_text(path: &Path, max_bytes: u64) -> Result<Option<String>> {
+    let text = read_bytes_if_present(path, max_bytes)?.map(String::from_utf8).transpose();
+    text.map_err(|_| Error::Invalid(format!("{} is not UTF-8; save it as UTF-8", path.display())))
 }
 
 pub fn create_private_dir(path: &Path) -> Result<()> {

@@ -21,6 +21,8 @@ pub const TOOL_ENTRY_FILES: [&str; 6] = ["tool.yml", "Cargo.toml", "tool.ts", "t
 pub struct Places {
     pub project: PathBuf,
     pub workspace: PathBuf,
+    /// The workspace's other paths, through the links by which the person reached it.
+    pub workspace_aliases: Vec<PathBuf>,
     /// Approvals, secrets and history.
     pub data: PathBuf,
     /// Compiled code, and anything else that can be made again.
@@ -31,6 +33,7 @@ pub struct Places {
 
 impl Places {
     pub(crate) fn find(project: &Path, workspace: Option<&Path>, home: Option<&Path>) -> Result<Self> {
+        let named = [Some(project), workspace].into_iter().flatten().map(PathBuf::from).collect();
         let project = existing_dir(project, "open the project")?;
         let workspace = match workspace {
             Some(dir) => existing_dir(dir, "open the workspace")?,
@@ -65,7 +68,15 @@ impl Places {
                 (data, usual.cache_dir().join("toolcell"))
             }
         };
-        let places = Self { project, workspace, data: private_dir(&data)?, cache: private_dir(&cache)?, home };
+        let workspace_aliases = aliases_of(&workspace, named);
+        let places = Self {
+            project,
+            workspace,
+            workspace_aliases,
+            data: private_dir(&data)?,
+            cache: private_dir(&cache)?,
+            home,
+        };
         if places.workspace.starts_with(&places.data) || places.workspace.starts_with(&places.cache) {
             return Err(Error::Unsafe("the workspace is inside toolcell's own directories; choose another".into()));
         }
@@ -76,11 +87,28 @@ impl Places {
     pub(crate) fn scratch(&self, dir: &Path) -> Result<Self> {
         create_private_dir(&dir.join("project").join(TOOLS_DIR))?;
         let [project, workspace, data] = ["project", "workspace", "data"].map(|name| private_dir(&dir.join(name)));
-        Ok(Self { project: project?, workspace: workspace?, data: data?, cache: self.cache.clone(), home: None })
+        Ok(Self {
+            project: project?,
+            workspace: workspace?,
+            data: data?,
+            cache: self.cache.clone(),
+            home: None,
+            workspace_aliases: Vec::new(),
+        })
     }
 
     pub fn tools(&self) -> PathBuf {
         self.project.join(TOOLS_DIR)
+    }
+
+    /// A clone could have a link there, to have toolcell write or delete anywhere.
+    pub(crate) fn tools_to_change(&self) -> Result<PathBuf> {
+        if self.tools().is_symlink() {
+            return Err(Error::Unsafe(format!(
+                "{TOOLS_DIR}/ is a link, so nothing in it is changed; make it a folder"
+            )));
+        }
+        Ok(self.tools())
     }
 
     pub fn settings(&self) -> PathBuf {
@@ -100,10 +128,42 @@ impl Places {
         Some(format!("this folder has no tools, but {} has; go there, or name it with --project", above.display()))
     }
 
+    /// `path` relative to the workspace, if it is an absolute path inside it.
+    pub fn within_workspace<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        self.workspace_aliases.iter().chain([&self.workspace]).find_map(|root| path.strip_prefix(root).ok())
+    }
+
+    /// A file name that stands for this project in this workspace.
+    pub(crate) fn key(&self) -> String {
+        format!("{}-{}", path_key(&self.project), path_key(&self.workspace))
+    }
+
     /// This user's private data about the project.
     pub(crate) fn project_data(&self) -> PathBuf {
         self.data.join("projects").join(path_key(&self.project))
     }
+}
+
+/// Looks for links in the paths that were `named`, in the shell's idea of the current directory, and in the home.
+fn aliases_of(workspace: &Path, named: Vec<PathBuf>) -> Vec<PathBuf> {
+    let shell_dir = env::var_os("PWD").map(PathBuf::from).unwrap_or_default();
+    let named = named.iter().flat_map(|path| [std::path::absolute(path).ok(), Some(shell_dir.join(path))]);
+    let mut aliases = Vec::new();
+    for path in named.chain([env::home_dir()]).flatten().filter(|path| path.is_absolute()) {
+        for dir in path.ancestors().filter(|dir| !dir.iter().any(|name| name == "..")) {
+            let Ok(real) = dir.canonicalize() else { continue };
+            if real == dir {
+                break;
+            }
+            if let Ok(rest) = workspace.strip_prefix(real) {
+                aliases.push(dir.join(rest).components().collect());
+            }
+        }
+    }
+    aliases.retain(|alias: &PathBuf| alias.to_str().is_some_and(|text| !text.contains('\n')));
+    aliases.sort();
+    aliases.dedup();
+    aliases
 }
 
 /// A file name that stands for a directory.

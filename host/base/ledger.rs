@@ -1,12 +1,15 @@
 //! What a call was refused and what it sent, noted by the host whatever the tool reports.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::error::{CallError, ErrorKind};
 use super::text::{clip, one_line};
+use super::threads::off_thread;
 
 /// More would only bury the result.
 const MAX_REFUSALS: usize = 20;
@@ -70,12 +73,25 @@ impl fmt::Display for Refusal {
 pub enum Sent {
     /// `url` has no query string.
     Request { method: String, url: String, status: Option<u16> },
-    /// `name` is the grant's; what the tool put in its slots is not kept.
-    Command { name: String, status: Option<i32> },
+    /// `name` is the grant's, and `slots` is what the tool filled in.
+    Command {
+        name: String,
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        slots: BTreeMap<String, String>,
+        status: Option<i32>,
+    },
 }
 
 impl Sent {
-    pub(crate) fn is_safe_to_repeat(&self) -> bool {
+    /// Its texts that a tool chose.
+    pub(crate) fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Request { url, .. } => vec![url],
+            Self::Command { slots, .. } => slots.values_mut().collect(),
+        }
+    }
+
+    fn is_safe_to_repeat(&self) -> bool {
         matches!(self, Self::Request { method, .. } if method == "GET" || method == "HEAD")
     }
 }
@@ -87,44 +103,64 @@ impl fmt::Display for Sent {
                 write!(f, "{} {}", one_line(method, 20), one_line(url, MAX_TARGET_BYTES))?;
                 status.map_or(Ok(()), |status| write!(f, " ({status})"))
             }
-            Self::Command { name, status } => {
+            Self::Command { name, slots, status } => {
                 write!(f, "command {name}")?;
+                for (slot, value) in slots {
+                    write!(f, " {slot}={:?}", clip(value, MAX_TARGET_BYTES))?;
+                }
                 status.map_or(Ok(()), |status| write!(f, " (exit status {status})"))
             }
         }
     }
 }
 
-/// Shared by every capability of one attempt at a call.
+/// Stores all that a call has sent or is about to send. It waits for the disk.
+pub(crate) type Announce = Arc<dyn Fn(Vec<Sent>) + Send + Sync>;
+
+/// Shared by every capability of one call, over all its attempts.
 #[derive(Default)]
 pub(crate) struct Ledger(Mutex<Entries>);
 
 #[derive(Default)]
-pub(crate) struct Entries {
+struct Entries {
+    refusals: Vec<Refusal>,
+    more_refusals: u64,
+    /// `None` where it turned out that nothing was sent.
+    sent: Vec<Option<Sent>>,
+    /// Fails the attempt whatever the tool returns.
+    verdict: Option<CallError>,
+    announce: Option<Announce>,
+}
+
+pub(crate) struct Noted {
     pub refusals: Vec<Refusal>,
     /// Refusals beyond those kept.
     pub more_refusals: u64,
-    /// `None` where an attempt turned out to have sent nothing.
-    pub sent: Vec<Option<Sent>>,
-    /// Fails the call whatever the tool returns.
-    pub verdict: Option<CallError>,
+    pub sent: Vec<Sent>,
 }
 
 impl Ledger {
     pub fn refuse(&self, action: Action, target: &str, reason: &str, kind: RefusalKind) {
         let refusal = Refusal { action, target: clip(target, MAX_TARGET_BYTES).into(), reason: reason.into(), kind };
         let mut entries = self.0.lock();
-        if action == Action::Write && entries.verdict.is_none() {
+        let fails_the_call = action == Action::Write && entries.verdict.is_none();
+        if fails_the_call {
             entries.verdict = Some(ErrorKind::Denied.because("the tool was refused a write, so no file was changed"));
-        } else if entries.refusals.contains(&refusal)
-            || (kind == RefusalKind::CutDown && entries.refusals.len() >= MAX_CUT_DOWN_NOTES)
-        {
-            return;
-        } else if entries.refusals.len() >= MAX_REFUSALS {
-            entries.more_refusals += 1;
+        }
+        let count = entries.refusals.len();
+        if entries.refusals.contains(&refusal) || (kind == RefusalKind::CutDown && count >= MAX_CUT_DOWN_NOTES) {
             return;
         }
-        entries.refusals.push(refusal);
+        if fails_the_call || count < MAX_REFUSALS {
+            entries.refusals.push(refusal);
+        } else {
+            entries.more_refusals += 1;
+        }
+    }
+
+    /// Whether a refusal has reached the tool as an error.
+    pub fn has_given_an_error(&self) -> bool {
+        self.0.lock().refusals.iter().any(|refusal| refusal.kind != RefusalKind::CutDown)
     }
 
     pub fn fail(&self, error: CallError) {
@@ -135,11 +171,33 @@ impl Ledger {
         self.0.lock().verdict.is_some()
     }
 
+    /// Ends an attempt.
+    pub fn take_verdict(&self) -> Result<(), CallError> {
+        self.0.lock().verdict.take().map_or(Ok(()), Err)
+    }
+
+    pub fn announce_to(&self, announce: Announce) {
+        self.0.lock().announce = Some(announce);
+    }
+
     /// Comes before the sending, so that nothing goes out unlisted. Returns the entry's position.
-    pub fn note_sent(&self, sent: Sent) -> usize {
-        let mut entries = self.0.lock();
-        entries.sent.push(Some(sent));
-        entries.sent.len() - 1
+    pub async fn note_sent(&self, sent: Sent) -> usize {
+        let (position, announce) = {
+            let mut entries = self.0.lock();
+            let announce = entries.announce.clone().filter(|_| !sent.is_safe_to_repeat());
+            entries.sent.push(Some(sent));
+            (entries.sent.len() - 1, announce)
+        };
+        if let Some(announce) = announce {
+            let sent = self.0.lock().sent.iter().flatten().cloned().collect();
+            off_thread(move || announce(sent)).await;
+        }
+        position
+    }
+
+    /// Whether the call has done something to the world that is not safe to do twice.
+    pub fn has_acted(&self) -> bool {
+        !self.0.lock().sent.iter().flatten().all(Sent::is_safe_to_repeat)
     }
 
     pub fn set_status(&self, position: usize, code: i32) {
@@ -156,7 +214,12 @@ impl Ledger {
         }
     }
 
-    pub fn take(&self) -> Entries {
-        std::mem::take(&mut self.0.lock())
+    /// For the end of the call.
+    pub fn noted(&self) -> Noted {
+        let mut entries = self.0.lock();
+        // It holds the project, which must not live on with an instance that waits to be dropped.
+        entries.announce = None;
+        let sent = entries.sent.iter().flatten().cloned().collect();
+        Noted { refusals: std::mem::take(&mut entries.refusals), more_refusals: entries.more_refusals, sent }
     }
 }

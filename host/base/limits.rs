@@ -13,6 +13,9 @@ use super::text::{join, serialize_as_text};
 /// Calls running at once in one process. The instance pool is sized by it.
 pub const MAX_RUNNING_CALLS: usize = 32;
 
+/// For the history, and the old contents that undo needs.
+pub const KEEP_HISTORY_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+
 /// One limit, named as in `toolcell.toml`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
@@ -141,10 +144,10 @@ impl Limits {
     }
 
     pub(crate) fn exceeded(&self, limit: Limit, what: impl fmt::Display) -> CallError {
-        ErrorKind::Limit.because(format!(
-            "{what} (limit: {limit} = {}). Ask for less, or ask the person to raise this tool's limit",
-            self.get(limit)
-        ))
+        let what = what.to_string();
+        let advice = "Ask for less, or ask the person to raise this tool's limit";
+        let error = ErrorKind::Limit.because(format!("{what} (limit: {limit} = {}). {advice}", self.get(limit)));
+        CallError { advice_at: Some(what.len()), ..error }
     }
 }
 

@@ -6,6 +6,7 @@ pub mod error;
 pub mod files;
 #[cfg(test)]
 pub mod fuzzing;
+pub mod helper;
 pub mod home;
 pub mod ledger;
 pub mod limits;

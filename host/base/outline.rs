@@ -1,6 +1,6 @@
 //! What a component's bytes say of it, without compiling them.
 
-use wasmparser::{Parser, Payload};
+use wasmparser::{BinaryReader, Parser, Payload};
 
 /// The parts that could be read. A damaged file gives those before the damage.
 #[derive(Default)]
@@ -9,6 +9,21 @@ pub struct Outline<'a> {
     pub exports: Vec<&'a str>,
     /// The `package-docs` section, where WIT tools keep doc comments.
     pub docs: Option<&'a [u8]>,
+}
+
+/// Whether the file ends within one of its sections.
+pub fn is_cut_off(wasm: &[u8]) -> bool {
+    const HEADER_BYTES: usize = 8;
+    let mut reader = BinaryReader::new(wasm.get(HEADER_BYTES..).unwrap_or_default(), 0);
+    while !reader.eof() {
+        let size = reader.read_u8().and_then(|_id| reader.read_var_u32());
+        match size {
+            Ok(size) if reader.read_bytes(size as usize).is_err() => return true,
+            Ok(_) => {}
+            Err(_) => return reader.eof(),
+        }
+    }
+    false
 }
 
 impl<'a> Outline<'a> {

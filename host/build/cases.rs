@@ -70,7 +70,7 @@ pub async fn test(project: &Project, source: &Source, built: &Built) -> Result<O
     for tool in &built.tools {
         os::symlink(project.places().project.join(file_of(tool)), scratch.places().project.join(file_of(tool)))
             .during("link", file_of(tool))?;
-        digests.push((tool.as_str(), scratch.inspect(tool).await.map_err(Error::invalid)?.tool.digest));
+        digests.push((tool.as_str(), scratch.inspect(tool).await?.tool.digest));
     }
     scratch.policy().record_build(&source.identity, &source.folder, &digests)?;
 
@@ -96,7 +96,7 @@ async fn run(scratch: &Project, case: &Case, tools: &[String]) -> Result<Vec<Str
     }
 
     // The files that the tool says it needs, or else all. No case gets the network or a command.
-    let needs = scratch.inspect(tool).await.map_err(Error::invalid)?.tool.needs.clone();
+    let needs = scratch.inspect(tool).await?.tool.needs.clone();
     let mut grants: Vec<Grant> = needs
         .items()
         .into_iter()

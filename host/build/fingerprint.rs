@@ -17,6 +17,8 @@ use crate::base::home::{Places, path_key};
 pub struct Work {
     dir: PathBuf,
     tools: PathBuf,
+    /// What a builder reads there, it has made or installed itself.
+    cache: PathBuf,
     /// One source is built by one process at a time.
     _lock: File,
 }
@@ -39,7 +41,7 @@ impl Work {
     pub fn open(places: &Places, source: &Source) -> Result<Self> {
         let dir = places.cache.join("builds").join(path_key(&places.project)).join(path_key(&source.identity));
         create_private_dir(&dir)?;
-        Ok(Self { _lock: lock(&dir.join("lock"))?, dir, tools: places.tools() })
+        Ok(Self { _lock: lock(&dir.join("lock"))?, dir, tools: places.tools(), cache: places.cache.clone() })
     }
 
     pub fn out(&self) -> PathBuf {
@@ -64,9 +66,15 @@ impl Work {
         let dirs = Dirs { work: self.dir.join("work"), out: self.out() };
         if_present(fs::remove_dir_all(&dirs.out)).during("remove", &dirs.out)?;
         [&dirs.work, &dirs.out].into_iter().try_for_each(|dir| create_private_dir(dir))?;
+        // The new folder's time is by the same clock as those of the sources.
+        let started = Stamp::at(&dirs.out).map(|stamp| stamp.changed).unwrap_or_default();
         let before = fingerprint(source, &[]);
         let product = build(&dirs)?;
-        let fingerprint = (before == fingerprint(source, &[])).then(|| fingerprint(source, &product.inputs));
+        let after = fingerprint(source, &product.inputs);
+        // Only the builder knows which files outside the folder it reads, so their times must tell.
+        let mut sources = product.inputs.iter().filter(|path| !path.starts_with(&self.cache));
+        let is_untouched = sources.all(|path| Stamp::at(path).is_some_and(|stamp| stamp.changed <= started));
+        let fingerprint = (is_untouched && before == fingerprint(source, &[])).then_some(after);
         Ok(Made { product, fingerprint })
     }
 
@@ -82,13 +90,8 @@ impl Work {
 
 /// Covers the source's folder, `inputs`, and the SDK that this binary carries.
 fn fingerprint(source: &Source, inputs: &[PathBuf]) -> Digest {
-    let mut files = inputs.to_vec();
-    // An entry file that was named by its path may lie in a large project, of which it uses little.
-    if source.folder.ends_with(&source.name) || source.declaration.is_some() {
-        walk(&source.folder, &mut files);
-    }
+    let mut files = [own_files(source), inputs.to_vec()].concat();
     files.sort();
-    let digest_of = |path: &PathBuf| open_regular(path).and_then(|(file, _)| Digest::copy(file, io::sink())).ok();
     let sdk = format!("sdk/{}", source.language.folder());
     let carried: Vec<_> =
         embedded::below(&sdk).chain(embedded::below("wit")).map(|(_, bytes)| Digest::of(bytes)).collect();
@@ -96,6 +99,27 @@ fn fingerprint(source: &Source, inputs: &[PathBuf]) -> Digest {
         "{source:?} {carried:?} {:?}",
         files.iter().map(|path| (path, digest_of(path))).collect::<Vec<_>>()
     ))
+}
+
+/// Covers the source's own files, and is the same in a copy of the project.
+pub fn of_own_files(source: &Source) -> Digest {
+    let mut files = own_files(source);
+    files.sort();
+    let contents: Vec<_> = files.iter().map(|path| (path.strip_prefix(&source.folder).ok(), digest_of(path))).collect();
+    Digest::of(format!("{contents:?}"))
+}
+
+fn own_files(source: &Source) -> Vec<PathBuf> {
+    let mut files = vec![source.entry.clone()];
+    // An entry file that was named by its path may lie in a large project, of which it uses little.
+    if source.folder.ends_with(&source.name) || source.declaration.is_some() {
+        walk(&source.folder, &mut files);
+    }
+    files
+}
+
+fn digest_of(path: &Path) -> Option<(Digest, u64)> {
+    open_regular(path).and_then(|(file, _)| Digest::copy(file, io::sink())).ok()
 }
 
 /// Whether a file or folder of this name is something other than a tool's source.
@@ -110,6 +134,35 @@ fn walk(dir: &Path, files: &mut Vec<PathBuf>) {
             _ if is_incidental(&name.to_string_lossy()) || name == cases::FILE => {}
             Ok(kind) if kind.is_dir() => walk(&entry.path(), files),
             _ => files.push(entry.path()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_outside_the_folder_that_is_edited_during_a_build_is_built_again() {
+        let dir = tempfile::tempdir().unwrap();
+        let (folder, shared) = (dir.path().join("project/tools/hi"), dir.path().join("project/shared.ts"));
+        fs::create_dir_all(&folder).unwrap();
+        for file in [&folder.join("tool.ts"), &shared] {
+            fs::write(file, "old").unwrap();
+        }
+        let places = Places::find(&dir.path().join("project"), None, Some(&dir.path().join("home"))).unwrap();
+        let source = Source::open(&folder).unwrap();
+        let work = Work::open(&places, &source).unwrap();
+        for is_edited in [true, false] {
+            let build = |_: &Dirs| {
+                std::thread::sleep(std::time::Duration::from_millis(30));
+                if is_edited {
+                    fs::write(&shared, "new").unwrap();
+                }
+                Ok(Product { inputs: vec![shared.clone()], ..Product::default() })
+            };
+            work.remember(&work.run(&source, build).unwrap()).unwrap();
+            assert_eq!(work.current_tools(&source).unwrap().is_none(), is_edited);
         }
     }
 }

@@ -1,77 +1,98 @@
-//! Puts built components into `tools/`, over nothing but their own earlier builds.
+//! Puts built components into `tools/`, over nothing that would be lost.
 
 use std::fs;
-use std::io::Read;
 use std::path::Path;
+use std::process::{Command, Stdio};
 
 use super::Source;
+use super::declaration::shown;
+use super::marks::Marks;
 use crate::Project;
 use crate::base::digest::Digest;
 use crate::base::error::{During, Error, Result};
-use crate::base::files::{if_present, open_regular, write_atomically};
-use crate::base::home::Places;
+use crate::base::files::{read_bytes_if_present, write_atomically};
+use crate::base::limits::Limit;
 use crate::catalog::{check_name, file_of, require_no_twin};
-use crate::policy::Policy;
 
-const SECTION_NAME: &[u8] = b"toolcell-source";
-
-/// A custom section that ends each built file and stands for its source folder. It travels with a
-/// clone, so it only says what may be overwritten, and never what may be trusted.
-fn mark(places: &Places, source: &Source) -> Vec<u8> {
-    let origin = Digest::of(
-        source.folder.strip_prefix(&places.project).unwrap_or(&source.folder).as_os_str().as_encoded_bytes(),
-    );
-    let content = [&[SECTION_NAME.len() as u8], SECTION_NAME, origin.file_name().as_bytes()].concat();
-    [&[0, content.len() as u8], &content[..]].concat()
-}
-
-/// The file that stands in `tools/` under this name, provided that it came from `source`.
-pub fn require_own(places: &Places, source: &Source, tool: &str) -> Result<Option<Vec<u8>>> {
-    // An added tool may well carry the mark, if its author built it in a folder of the same name.
-    if Policy::new(places).read_pins()?.contains_key(tool) {
-        return Err(Error::invalid(format!(
+/// The file that stands in `tools/` under this name, provided that it came from a folder at the source's path.
+pub fn require_room(project: &Project, source: &Source, tool: &str) -> Result<Option<Vec<u8>>> {
+    let places = project.places();
+    // An added tool may well carry the marks, if its author built it in a folder of the same name.
+    if project.policy().read_pins()?.contains_key(tool) {
+        return Err(Error::Conflict(format!(
             "{} is pinned in toolcell.toml, so no build replaces it; rename the source, or run `toolcell remove {tool}`",
             file_of(tool)
         )));
     }
     require_no_twin(places, tool)?;
-    let path = places.project.join(file_of(tool));
-    let read = |(mut file, _): (fs::File, _)| {
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).map(|_| bytes)
-    };
-    match if_present(open_regular(&path).and_then(read)).during("read", &path)? {
-        Some(present) if !present.ends_with(&mark(places, source)) => Err(Error::invalid(format!(
+    let largest_tool = *Limit::ComponentMib.range().end() << 20;
+    match read_bytes_if_present(&places.project.join(file_of(tool)), largest_tool)? {
+        Some(present) if !Marks::of(places, source).is_from_the_same_place(&present) => Err(Error::Conflict(format!(
             "{} was not built from {}, so it is left as it is; remove or rename one of them",
             file_of(tool),
-            super::declaration::shown(&source.folder).display()
+            shown(&source.folder).display()
         ))),
         present => Ok(present),
     }
 }
 
+/// A stranger's tool may have been built at the same path in their project.
+fn require_replaceable(project: &Project, marks: &Marks, tool: &str, present: &[u8]) -> Result<()> {
+    if project.policy().was_built_here(tool, Digest::of(present))?
+        || marks.is_from_the_same_files(present)
+        || is_committed(&project.places().project, &file_of(tool))
+    {
+        return Ok(());
+    }
+    Err(Error::Conflict(format!(
+        "{} was built elsewhere, from other sources, so it is left as it is. If it is only an older build of this \
+         tool, remove it; if not, rename one of them",
+        file_of(tool)
+    )))
+}
+
+/// Whether Git has the file as it is, as in a clone of a team's project.
+fn is_committed(project: &Path, file: &str) -> bool {
+    let git = |arguments: &[&str]| {
+        let output = Command::new("git").args(arguments).current_dir(project).stdin(Stdio::null()).output().ok()?;
+        output.status.success().then_some(output.stdout)
+    };
+    let committed = git(&["rev-parse", &format!("HEAD:./{file}")]);
+    committed.is_some() && committed == git(&["hash-object", "--no-filters", "--", file])
+}
+
 /// Every tool is compiled and checked before any replaces a working one. Returns whether any did.
 pub async fn install(project: &Project, source: &Source, tools: &[String], out: &Path) -> Result<bool> {
     let places = project.places();
+    let marks = Marks::of(places, source);
     let mut checked = Vec::new();
     for tool in tools {
-        check_name(tool).map_err(|rule| Error::invalid(format!("the source defines a tool {tool:?}, but {rule}")))?;
+        check_name(tool).map_err(|rule| Error::Invalid(format!("the source defines a tool {tool:?}, but {rule}")))?;
         let path = out.join(format!("{tool}.wasm"));
-        let wasm = [fs::read(&path).during("read", &path)?, mark(places, source)].concat();
-        let is_new = require_own(places, source, tool)?.is_none_or(|present| present != wasm);
+        let built = fs::read(&path).during("read", &path)?;
+        let (wasm, is_new) = match require_room(project, source, tool)? {
+            Some(present) if marks.has_the_same_code(&present, &built) => (present, false),
+            Some(present) => {
+                require_replaceable(project, &marks, tool, &present)?;
+                (marks.added_to(&built), true)
+            }
+            None => (marks.added_to(&built), true),
+        };
         fs::write(&path, &wasm).during("write", &path)?;
         checked.push((tool, project.check_built(tool, &path).await?, is_new.then_some(wasm)));
     }
 
     fs::create_dir_all(places.tools()).during("create", places.tools())?;
     let digests: Vec<_> = checked.iter().map(|(tool, digest, _)| (tool.as_str(), *digest)).collect();
-    for gone in project.policy().record_build(&source.identity, &source.folder, &digests)? {
-        if let Ok(Some(_)) = require_own(places, source, &gone) {
+    for (gone, digest) in project.policy().record_build(&source.identity, &source.folder, &digests)? {
+        if require_room(project, source, &gone).is_ok_and(|present| present.map(Digest::of) == Some(digest)) {
             fs::remove_file(places.project.join(file_of(&gone))).during("remove", file_of(&gone))?;
         }
     }
     for (tool, _, wasm) in &checked {
-        wasm.as_ref().map_or(Ok(()), |wasm| write_atomically(&places.project.join(file_of(tool)), wasm, 0o666))?;
+        if let Some(wasm) = wasm {
+            write_atomically(&places.project.join(file_of(tool)), wasm, 0o666)?;
+        }
     }
     Ok(checked.iter().any(|(.., wasm)| wasm.is_some()))
 }

@@ -9,6 +9,7 @@ mod embedded;
 mod fingerprint;
 mod install;
 mod languages;
+mod marks;
 mod scaffold;
 mod source;
 mod watch;
@@ -33,15 +34,16 @@ pub struct Built {
     pub notes: Vec<String>,
 }
 
-/// Builds one source. The toolchains' own progress and errors go to standard error.
+/// Builds one source. The toolchains' own progress and errors go out as notices.
 pub async fn build(project: &Project, source: &Source) -> Result<Built> {
+    project.places().tools_to_change()?;
     let work = fingerprint::Work::open(project.places(), source)?;
     if let Some(tools) = work.current_tools(source)? {
         return Ok(Built { tools, was_current: true, notes: Vec::new() });
     }
     // A source usually gives the tool of its own name, and then a refusal need not wait for a build.
     if source.language == Language::Rust || source.declaration.is_some() {
-        install::require_own(project.places(), source, &source.name)?;
+        install::require_room(project, source, &source.name)?;
     }
     let (places, own_source, notices) = (project.places().clone(), source.clone(), project.notices().clone());
     let (work, made) = off_thread(move || {

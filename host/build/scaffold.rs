@@ -38,7 +38,7 @@ pub fn create(project: &Project, name: &str, start: Start<'_>) -> Result<Vec<Pat
         Start::Template(language) => (language, format!("sdk/{}/template", language.folder()), "__NAME__"),
         Start::Example(wanted) => {
             let unknown = || {
-                Error::invalid(format!(
+                Error::NotFound(format!(
                     "there is no example {wanted:?}; they are {}",
                     join(examples().iter().map(|(name, _)| name), ", ")
                 ))
@@ -48,13 +48,13 @@ pub fn create(project: &Project, name: &str, start: Start<'_>) -> Result<Vec<Pat
             (language, format!("examples/{}/{example}", language.folder()), example)
         }
     };
-    let tools = project.places().tools();
+    let tools = project.places().tools_to_change()?;
     let folder = tools.join(name);
     if let Some(taken) = [format!("{TOOLS_DIR}/{name}"), file_of(name)]
         .into_iter()
         .find(|path| project.places().project.join(path).symlink_metadata().is_ok())
     {
-        return Err(Error::invalid(format!("{taken} exists already; choose another name")));
+        return Err(Error::Conflict(format!("{taken} exists already; choose another name")));
     }
 
     require_no_twin(project.places(), name)?;

@@ -66,7 +66,7 @@ impl Source {
     pub fn locate(project: &crate::Project, word: &str) -> Result<PathBuf> {
         let by_name = check_name(word).ok().and_then(|()| crate::Operator::new(project).source_of(word).ok());
         by_name.or_else(|| Path::new(word).exists().then(|| word.into())).ok_or_else(|| {
-            Error::invalid(format!(
+            Error::NotFound(format!(
                 "there is no folder {TOOLS_DIR}/{word}, and no such path; `toolcell new NAME --lang ts` starts a tool"
             ))
         })
@@ -99,7 +99,8 @@ impl Source {
             Some("ts" | "tsx" | "mts" | "js" | "jsx" | "mjs" | "cjs") => {}
             Some("yml" | "yaml") => {
                 let declaration = Declaration::read(&source.entry)?;
-                (source.language, source.entry) = (declaration.language, declaration.handler_file.clone());
+                source.language = declaration.language;
+                source.entry = declaration.handler_file.clone();
                 source.name = declaration.name.clone().unwrap_or(source.name);
                 source.declaration = Some(declaration);
             }

@@ -32,7 +32,7 @@ impl Saves {
                 signal.notify_one();
             }
         };
-        let cannot = |error| Error::invalid(format!("cannot watch the sources: {error}"));
+        let cannot = |error| Error::System(format!("cannot watch the sources: {error}"));
         let mut watcher = RecommendedWatcher::new(on_event, Config::default().with_event_kinds(EventKindMask::CORE))
             .map_err(cannot)?;
         folders.iter().try_for_each(|folder| watcher.watch(folder, RecursiveMode::Recursive)).map_err(cannot)?;

@@ -1,163 +1,214 @@
-//! Decides whether a call may run: its input, then grants, call rules, hooks and confirmation.
+//! The first step. It decides whether a call may run: its input, then grants, call rules, hooks and confirmation.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::Value;
 
-use super::conversation::has_call_rules;
-use super::question::Subject;
-use super::run::Run;
-use super::terms::Terms;
-use super::{Asking, CallInfo, Decision};
+use super::conversation::{Seat, has_call_rules};
+use super::json::{checked, too_costly};
+use super::prepared::Prepared;
+use super::received::Received;
+use super::{Asking, CallInfo, Decision, Outcome};
 use crate::base::error::{CallError, ErrorKind};
 use crate::base::limits::Limit;
 use crate::base::text::{clip, join, one_line, printable};
-use crate::base::threads::off_thread;
-use crate::catalog::Ready;
 use crate::policy::Review;
-use crate::schema::{Rejection, Schema, decode_stringified};
+use crate::schema::{Rejection, decode_stringified};
+use crate::workspace::{CommitTurn, Look, NotCommitted};
 
-/// Checking a larger value could take long enough to hold up other calls.
-const MAX_BYTES_CHECKED_INLINE: usize = 64 << 10;
 const MAX_VALUE_BYTES_SHOWN: usize = 2000;
 
-pub(super) enum Admission {
-    /// With the input as JSON text.
-    Admitted(Arc<Terms>, String),
-    Ask(Subject, String),
+/// A call that may run.
+pub(super) struct Admitted {
+    /// Its place in its conversation, if it has one.
+    pub seat: Option<Seat>,
+    pub received: Received,
+    pub prepared: Arc<Prepared>,
+    /// As JSON text.
+    pub input: String,
+    /// What its attempts have left of its deadline.
+    pub time_left: Duration,
+    /// Further attempts made under the `retries` limit.
+    pub retries: u32,
+    /// Further attempts made because another call committed first.
+    pub reruns: u32,
+    /// Held from such a loss on, so that the next attempt does not lose again.
+    pub commit_turn: Option<CommitTurn>,
 }
 
-/// Checks `value` against the schema that `pick` chooses, if there is one, and hands it back.
-pub(super) async fn checked(
-    ready: &Arc<Ready>,
-    pick: fn(&Ready) -> Option<&Schema>,
-    value: Value,
-    size: usize,
-) -> (Value, Result<(), Rejection>) {
-    let ready = ready.clone();
-    let is_quick = size <= MAX_BYTES_CHECKED_INLINE || pick(&ready).is_none();
-    let check = move || {
-        let verdict = pick(&ready).map_or(Ok(()), |schema| schema.check(&value, size));
-        (value, verdict)
+pub(super) enum NotAdmitted {
+    Refused(Received, CallError),
+    NeedsGrants(Received, Box<Review>),
+    /// With the question to ask.
+    NeedsConfirmation(Received, String),
+}
+
+/// An attempt that has changed nothing.
+pub(super) struct Failed {
+    pub admitted: Box<Admitted>,
+    pub cause: Cause,
+}
+
+pub(super) enum Cause {
+    /// Someone changed these paths during the call.
+    Files(Vec<Look>),
+    /// Another call replaced the conversation's memory.
+    Memory,
+    Other(CallError),
+}
+
+pub(super) async fn admit(mut received: Received) -> Result<Admitted, NotAdmitted> {
+    let (prepared, input) = match find_and_validate(&mut received).await {
+        Ok(found) => found,
+        Err(error) => return Err(NotAdmitted::Refused(received, error)),
     };
-    if is_quick { check() } else { off_thread(check).await }
+    if received.call.asking == Asking::Grants && prepared.permit.unanswered && !received.has_offered_grants {
+        received.has_offered_grants = true;
+        return Err(match Review::new(&prepared.snapshot, &prepared.tool.component(), None) {
+            Ok(review) => NotAdmitted::NeedsGrants(received, Box::new(review)),
+            Err(error) => NotAdmitted::Refused(received, ErrorKind::Denied.because(error)),
+        });
+    }
+    let checks = take_seat(&received, &prepared).and_then(|seat| Ok((seat, reason_to_confirm(&received, &prepared)?)));
+    match checks {
+        Err(error) => Err(NotAdmitted::Refused(received, error)),
+        Ok((_, Some(reason))) if received.call.asking == Asking::Nothing => {
+            let error = nobody_to_confirm(&received, &format!("each call, because {reason}"));
+            Err(NotAdmitted::Refused(received, error))
+        }
+        // The seat is given up, since an unanswered question must not count as the tool's one run.
+        Ok((_, Some(reason))) => {
+            let text = confirmation_text(&received, &prepared, &reason);
+            Err(NotAdmitted::NeedsConfirmation(received, text))
+        }
+        Ok((seat, None)) => {
+            let time_left = prepared.permit.limits.timeout();
+            Ok(Admitted { seat, received, prepared, input, time_left, retries: 0, reruns: 0, commit_turn: None })
+        }
+    }
 }
 
-pub(super) fn too_costly(what: &str) -> CallError {
-    ErrorKind::Limit.because(format!(
-        "checking the {what} against the tool's schema would take too long; use shorter strings or less nesting"
+/// Gives the input as JSON text.
+async fn find_and_validate(received: &mut Received) -> Result<(Arc<Prepared>, String), CallError> {
+    let finding = received.project.0.catalog.ready(&received.call.tool);
+    let (tool, ready) = received.unless_cancelled(finding).await??;
+    if received.report.digest.replace(tool.digest).is_some_and(|earlier| earlier != tool.digest) {
+        return Err(ErrorKind::Denied.because("the tool's file changed while the person was being asked; call again"));
+    }
+    let prepared = received.project.prepared(&tool, &ready)?;
+    received.report.runs_under(&prepared);
+    let limits = &prepared.permit.limits;
+    if tool.size > limits.amount(Limit::ComponentMib) as u64 {
+        return Err(limits.exceeded(Limit::ComponentMib, "the tool's file is too large"));
+    }
+
+    let input = &mut received.call.input;
+    if input.as_object().is_some_and(|arguments| arguments.values().any(Value::is_string)) {
+        decode_stringified(&tool.portable_input().schema, input);
+    }
+    let text = input.to_string();
+    if text.len() > limits.amount(Limit::InputKib) {
+        return Err(limits.exceeded(Limit::InputKib, "the input is too large"));
+    }
+    let (value, verdict) = checked(&ready, |ready| Some(&ready.input), input.take(), text.len()).await;
+    *input = value;
+    match verdict {
+        Ok(()) => Ok((prepared, text)),
+        Err(Rejection::Invalid(faults)) => Err(ErrorKind::InvalidInput.because(faults)),
+        Err(Rejection::TooCostly) => Err(too_costly("input")),
+    }
+}
+
+fn take_seat(
+    Received { project, call, report, .. }: &Received,
+    prepared: &Prepared,
+) -> Result<Option<Seat>, CallError> {
+    match &call.conversation {
+        Some(id) => {
+            let conversation = project.0.conversations.get(id);
+            conversation.enter(&prepared.tool, prepared.family.clone(), &call.input, report.ledger.clone()).map(Some)
+        }
+        None if has_call_rules(&prepared.tool) => Err(ErrorKind::Denied.because(
+            "this tool has rules about what runs before it or how often, so it can only be called within a \
+             conversation; pass a conversation id",
+        )),
+        None => Ok(None),
+    }
+}
+
+fn reason_to_confirm(received: &Received, prepared: &Prepared) -> Result<Option<String>, CallError> {
+    // A dry run can do nothing that would need confirming.
+    let own_reason = prepared.permit.reason_to_confirm(&prepared.tool.definition).filter(|_| !received.call.dry_run);
+    let mut reason = own_reason.map(String::from);
+    for hook in &received.project.0.options.hooks {
+        match hook.before(&CallInfo::new(&received.call, prepared)) {
+            Decision::Allow => {}
+            Decision::Deny(why) => return Err(ErrorKind::Denied.because(why)),
+            Decision::Ask(why) => reason = Some(why),
+        }
+    }
+    Ok(reason.filter(|_| !received.is_confirmed))
+}
+
+pub(super) fn nobody_to_confirm(received: &Received, what: &str) -> CallError {
+    ErrorKind::Denied.because(format!(
+        "a person must confirm {what}, and nobody can be asked here. Ask the person to make the call with \
+         `toolcell call {0}`, or to waive confirmation with `toolcell allow {0} --confirm never`",
+        received.call.tool
     ))
 }
 
-impl Run {
-    pub(super) async fn admit(&mut self) -> Result<Admission, CallError> {
-        let finding = self.project.0.catalog.ready(&self.call.tool);
-        let (tool, ready) = self.unless_cancelled(finding).await??;
-        if self.tool.replace(tool.clone()).is_some_and(|earlier| earlier.digest != tool.digest) {
-            return Err(
-                ErrorKind::Denied.because("the tool's file changed while the person was being asked; call again")
-            );
-        }
-        let terms = self.project.terms(&tool, &ready)?;
-        self.terms = Some(terms.clone());
-        let limits = &terms.permit.limits;
-        if tool.size > limits.amount(Limit::ComponentMib) as u64 {
-            return Err(limits.exceeded(Limit::ComponentMib, "the tool's file is too large"));
-        }
-        let input = self.validate_input(&terms).await?;
+/// Each argument is cut short by itself, so that a long one cannot push another out of sight.
+fn confirmation_text(received: &Received, prepared: &Prepared, reason: &str) -> String {
+    let arguments = received.call.input.as_object().into_iter().flatten();
+    let arguments = arguments.map(|(name, value)| {
+        format!("\n  {} = {}", one_line(name, 100), printable(&clip(&value.to_string(), MAX_VALUE_BYTES_SHOWN)))
+    });
+    let commands = prepared.permit.grants.run.iter().map(|rule| format!("\nIt may run: {rule}"));
+    format!(
+        "{} needs your confirmation, because {reason}.{}{}\nRun it?",
+        prepared.tool.name,
+        join(arguments, ""),
+        join(commands, "")
+    )
+}
 
-        if self.call.asking == Asking::Grants
-            && terms.permit.unanswered
-            && !std::mem::replace(&mut self.has_asked_for_grants, true)
-        {
-            let review = Review::new(&terms.snapshot, &tool.component(), None)
-                .map_err(|error| ErrorKind::Denied.because(error))?;
-            let text = format!("{review}\nAllow this from now on?");
-            return Ok(Admission::Ask(Subject::Grants(Box::new(review)), text));
-        }
-        self.seat = None;
-        self.seat = match &self.call.conversation {
-            Some(id) => {
-                Some(self.project.0.conversations.get(id).enter(&tool, terms.family.clone(), &self.call.input)?)
-            }
-            None if has_call_rules(&tool) => {
-                let message = "this tool has rules about what runs before it or how often, so it can only be called within a conversation; pass a conversation id";
-                return Err(ErrorKind::Denied.because(message));
-            }
-            None => None,
-        };
-        match self.reason_to_confirm(&terms)? {
-            None => Ok(Admission::Admitted(terms, input)),
-            Some(reason) if self.call.asking == Asking::Nothing => {
-                Err(self.nobody_to_confirm(&format!("each call, because {reason}")))
-            }
-            Some(reason) => Ok(Admission::Ask(Subject::Call, self.confirmation_text(&terms, &reason))),
+impl Admitted {
+    pub fn failed(self, cause: impl Into<Cause>) -> Failed {
+        Failed { admitted: Box::new(self), cause: cause.into() }
+    }
+}
+
+impl Failed {
+    pub fn give_up(self) -> Box<Outcome> {
+        self.admitted.received.fail(self.cause.to_error())
+    }
+}
+
+impl From<CallError> for Cause {
+    fn from(error: CallError) -> Self {
+        Self::Other(error)
+    }
+}
+
+impl From<NotCommitted> for Cause {
+    fn from(cause: NotCommitted) -> Self {
+        match cause {
+            NotCommitted::Outdated(looks) => Self::Files(looks),
+            NotCommitted::Failed(error) => Self::Other(error),
         }
     }
+}
 
-    async fn validate_input(&mut self, terms: &Terms) -> Result<String, CallError> {
-        if self.call.input.as_object().is_some_and(|arguments| arguments.values().any(Value::is_string)) {
-            decode_stringified(&terms.tool.portable_input().schema, &mut self.call.input);
+impl Cause {
+    pub fn to_error(&self) -> CallError {
+        match self {
+            Self::Files(looks) => looks[0].to_error(),
+            Self::Memory => ErrorKind::Conflict.because(
+                "another call changed the conversation's memory meanwhile, so nothing was changed; call again",
+            ),
+            Self::Other(error) => error.clone(),
         }
-        let text = self.call.input.to_string();
-        if text.len() > terms.permit.limits.amount(Limit::InputKib) {
-            return Err(terms.permit.limits.exceeded(Limit::InputKib, "the input is too large"));
-        }
-        let verdict;
-        (self.call.input, verdict) =
-            checked(&terms.ready, |ready| Some(&ready.input), self.call.input.take(), text.len()).await;
-        match verdict {
-            Ok(()) => Ok(text),
-            Err(Rejection::Invalid(faults)) => Err(ErrorKind::InvalidInput.because(faults)),
-            Err(Rejection::TooCostly) => Err(too_costly("input")),
-        }
-    }
-
-    pub(super) fn info<'a>(&'a self, terms: &'a Terms) -> CallInfo<'a> {
-        let call = &self.call;
-        CallInfo {
-            tool: &terms.tool,
-            permit: &terms.permit,
-            input: &call.input,
-            conversation: call.conversation.as_deref(),
-            dry_run: call.dry_run,
-        }
-    }
-
-    fn reason_to_confirm(&self, terms: &Terms) -> Result<Option<String>, CallError> {
-        // A dry run can do nothing that would need confirming.
-        let mut reason =
-            terms.permit.reason_to_confirm(&terms.tool.definition).filter(|_| !self.call.dry_run).map(String::from);
-        for hook in &self.project.0.options.hooks {
-            match hook.before(&self.info(terms)) {
-                Decision::Allow => {}
-                Decision::Deny(why) => return Err(ErrorKind::Denied.because(why)),
-                Decision::Ask(why) => reason = Some(why),
-            }
-        }
-        Ok(reason.filter(|_| !self.is_confirmed))
-    }
-
-    pub(super) fn nobody_to_confirm(&self, what: &str) -> CallError {
-        ErrorKind::Denied.because(format!(
-            "a person must confirm {what}, and nobody can be asked here. Ask the person to make the call with `toolcell call {0}`, \
-             or to waive confirmation with `toolcell allow {0} --confirm never`",
-            self.call.tool
-        ))
-    }
-
-    /// Each argument is cut short by itself, so that a long one cannot push another out of sight.
-    fn confirmation_text(&self, terms: &Terms, reason: &str) -> String {
-        let arguments = self.call.input.as_object().into_iter().flatten();
-        let arguments = arguments.map(|(name, value)| {
-            format!("\n  {} = {}", one_line(name, 100), printable(&clip(&value.to_string(), MAX_VALUE_BYTES_SHOWN)))
-        });
-        let commands = terms.permit.grants.run.iter().map(|rule| format!("\nIt may run: {rule}"));
-        format!(
-            "{} needs your confirmation, because {reason}.{}{}\nRun it?",
-            terms.tool.name,
-            join(arguments, ""),
-            join(commands, "")
-        )
     }
 }

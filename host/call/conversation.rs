@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::base::digest::Digest;
 use crate::base::error::{CallError, ErrorKind};
+use crate::base::ledger::Ledger;
 use crate::base::text::join;
 use crate::catalog::Tool;
 
@@ -70,7 +71,7 @@ impl Conversations {
     }
 }
 
-/// A call's place in its conversation. Dropped unsettled, it leaves no trace.
+/// A call's place in its conversation. Unless the call succeeded or acted on the world, it leaves no trace.
 pub(super) struct Seat {
     conversation: Arc<Conversation>,
     tool: Arc<Tool>,
@@ -80,6 +81,7 @@ pub(super) struct Seat {
     /// The memory as the call found it.
     pub memory: Option<Arc<str>>,
     has_claimed: bool,
+    ledger: Arc<Ledger>,
 }
 
 pub(super) fn has_call_rules(tool: &Tool) -> bool {
@@ -92,7 +94,13 @@ fn limits_reruns(tool: &Tool) -> bool {
 
 impl Conversation {
     /// Applies the tool's call rules. The call counts at once, so that two in parallel cannot both be first.
-    pub fn enter(self: Arc<Self>, tool: &Arc<Tool>, family: String, input: &Value) -> Result<Seat, CallError> {
+    pub fn enter(
+        self: Arc<Self>,
+        tool: &Arc<Tool>,
+        family: String,
+        input: &Value,
+        ledger: Arc<Ledger>,
+    ) -> Result<Seat, CallError> {
         let (name, manifest) = (&tool.name, &tool.definition.manifest);
         let refuse = |message: String| Err(ErrorKind::Denied.because(message));
         let mut past = self.0.lock();
@@ -133,48 +141,46 @@ impl Conversation {
         }
         let memory = past.memories.get(&family).and_then(|memory| memory.json.clone());
         drop(past);
-        Ok(Seat { conversation: self, tool: tool.clone(), input, family, memory, has_claimed: false })
+        Ok(Seat { conversation: self, tool: tool.clone(), input, family, memory, has_claimed: false, ledger })
     }
 }
 
 impl Seat {
-    /// Reserves the right to replace the memory, so that it cannot conflict once files are committed.
-    pub fn claim_memory(&mut self) -> Result<(), CallError> {
+    /// Reserves the right to replace the memory. False if another call has replaced it, or is about to.
+    pub fn claim_memory(&mut self) -> bool {
         let mut past = self.conversation.0.lock();
         let memory = past.memories.entry(self.family.clone()).or_default();
-        if memory.is_claimed || memory.json != self.memory {
-            return Err(ErrorKind::Conflict.because(
-                "another call changed the conversation's memory meanwhile, so nothing was changed; call again",
-            ));
-        }
-        (memory.is_claimed, self.has_claimed) = (true, true);
-        Ok(())
+        self.has_claimed = !memory.is_claimed && memory.json == self.memory;
+        memory.is_claimed |= self.has_claimed;
+        self.has_claimed
     }
 
-    pub fn succeed(self, memory: Option<Arc<str>>) {
+    /// Readies it for another attempt, which finds the memory as it is now.
+    pub fn start_over(&mut self) {
+        if let Some(memory) = self.conversation.0.lock().memories.get_mut(&self.family) {
+            if std::mem::take(&mut self.has_claimed) {
+                memory.is_claimed = false;
+            }
+            self.memory = memory.json.clone();
+        }
+    }
+
+    pub fn succeed(mut self, memory: Option<Arc<str>>) {
         let mut past = self.conversation.0.lock();
         past.tools.entry(self.tool.name.clone()).or_default().has_succeeded = true;
         if memory.is_some() {
             past.memories.entry(self.family.clone()).or_default().json = memory;
         }
-        drop(past);
-        self.count_as_run();
-    }
-
-    /// For a call that failed after it had acted on the world.
-    pub fn count_as_run(mut self) {
         self.input = None;
     }
 }
 
 impl Drop for Seat {
     fn drop(&mut self) {
-        let mut past = self.conversation.0.lock();
-        if let Some(memory) = past.memories.get_mut(&self.family).filter(|_| self.has_claimed) {
-            memory.is_claimed = false;
-        }
-        if let Some(Runs { inputs, .. }) = past.tools.get_mut(&self.tool.name)
-            && let Some(position) = inputs.iter().position(|input| Some(*input) == self.input)
+        self.start_over();
+        let Some(input) = self.input.filter(|_| !self.ledger.has_acted()) else { return };
+        if let Some(Runs { inputs, .. }) = self.conversation.0.lock().tools.get_mut(&self.tool.name)
+            && let Some(position) = inputs.iter().position(|earlier| *earlier == input)
         {
             inputs.swap_remove(position);
         }

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::Call;
+use super::prepared::Prepared;
 use crate::base::error::CallError;
 use crate::catalog::Tool;
 use crate::policy::Permit;
@@ -15,6 +17,18 @@ pub struct CallInfo<'a> {
     pub input: &'a Value,
     pub conversation: Option<&'a str>,
     pub dry_run: bool,
+}
+
+impl<'a> CallInfo<'a> {
+    pub(super) fn new(call: &'a Call, prepared: &'a Prepared) -> Self {
+        Self {
+            tool: &prepared.tool,
+            permit: &prepared.permit,
+            input: &call.input,
+            conversation: call.conversation.as_deref(),
+            dry_run: call.dry_run,
+        }
+    }
 }
 
 /// A hook's answer before a call. No answer widens a grant or waives a confirmation.
@@ -35,7 +49,7 @@ pub trait Hook: Send + Sync + 'static {
         Decision::Allow
     }
 
-    /// Runs once the tool has, and before anything is committed. An `Err` vetoes a successful call.
+    /// Runs after each attempt of the tool, and before anything is committed. An `Err` vetoes a successful call.
     fn after(
         &self,
         _call: &CallInfo<'_>,

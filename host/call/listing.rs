@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use tokio::sync::watch::Receiver;
 
-use super::{Project, terms};
+use super::{Project, prepared};
 use crate::base::error::{CallError, ErrorKind, Result};
 use crate::base::home::SETTINGS_FILE;
 use crate::base::text::closest;
@@ -67,7 +67,9 @@ impl ListedTool {
             "granted": permit.grants,
             "pending": permit.pending.iter().cloned().collect::<Grants>(),
         });
-        fields.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        if let Value::Object(fields) = &mut fields {
+            fields.retain(|_, value| !value.is_null());
+        }
         fields
     }
 }
@@ -109,7 +111,7 @@ impl Project {
             let permit = snapshot.permit(&tool.component());
             if let (Ok(permit), Some(_)) = (&permit, &tool.definition.manifest.config_schema)
                 && let Ok(ready) = self.0.catalog.prepare(&tool).await
-                && let Err(cause) = terms::config(&tool, &ready, permit)
+                && let Err(cause) = prepared::config(&tool, &ready, permit)
             {
                 problems.push(in_settings(cause));
                 continue;
@@ -136,7 +138,7 @@ impl Project {
     fn listed(&self, tool: Arc<Tool>) -> Result<ListedTool, CallError> {
         let snapshot = self.0.policy.current();
         let permit = snapshot.permit(&tool.component()).map_err(|error| ErrorKind::Denied.because(error))?;
-        terms::require_pin(&snapshot, &tool)?;
+        prepared::require_pin(&snapshot, &tool)?;
         Ok(ListedTool { is_approved: snapshot.is_approved(&tool.component()), tool, permit })
     }
 

@@ -1,28 +1,30 @@
 //! The one path that every call takes, and the library's public face.
 //!
-//! ```text
-//! validate input → admit → run → validate output → render → commit → reply → record
-//! ```
+//! Each step takes one type and returns the next. `path.rs` has their order.
 
 mod admit;
-mod attempt;
+mod capabilities;
+mod commit;
+mod confirm;
 mod conversation;
 mod hooks;
+mod json;
 mod listing;
 mod outcome;
+mod path;
+mod prepared;
+mod produce;
 mod project;
 mod question;
-mod report;
+mod received;
 mod request;
-mod returned;
-mod run;
-mod terms;
+mod rerun;
 
 pub use hooks::{CallInfo, Decision, Hook};
 pub use listing::{ListedTool, Listing};
 pub use outcome::Outcome;
+pub(crate) use prepared::require_pin;
 pub(crate) use project::Parts;
 pub use project::{Options, Project};
 pub use question::{Question, Step};
 pub use request::{Asking, Call};
-pub(crate) use terms::require_pin;

@@ -70,7 +70,7 @@ impl Outcome {
             (Ok(_), Some(rendered)) => return rendered.clone(),
             (Ok(Value::String(text)), None) => text.clone(),
             (Ok(value), None) => value.to_string(),
-            (Err(CallError { kind, message, code: Some(code) }), _) if code != kind.as_str() => {
+            (Err(CallError { kind, message, code: Some(code), .. }), _) if code != kind.as_str() => {
                 format!("Error ({}, {code}): {message}", kind.as_str())
             }
             (Err(CallError { kind, message, .. }), _) => format!("Error ({}): {message}", kind.as_str()),
@@ -94,8 +94,7 @@ impl Outcome {
     pub(super) fn texts_from_the_tool(&mut self) -> impl Iterator<Item = &mut String> {
         let error =
             self.result.as_mut().err().into_iter().flat_map(|error| error.code.iter_mut().chain([&mut error.message]));
-        let sent =
-            self.sent.iter_mut().map(|(Sent::Request { url: text, .. } | Sent::Command { name: text, .. })| text);
+        let sent = self.sent.iter_mut().flat_map(Sent::texts_mut);
         error
             .chain(sent)
             .chain(self.refusals.iter_mut().map(|refusal| &mut refusal.target))

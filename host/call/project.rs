@@ -6,20 +6,23 @@ use std::sync::Arc;
 
 use parking_lot::{Mutex, RwLock};
 
+use super::confirm::scrubbed_diff;
 use super::conversation::Conversations;
-use super::run::Run;
-use super::terms::Terms;
+use super::path;
+use super::prepared::Prepared;
+use super::received::Received;
 use super::{Asking, Call, Hook, Outcome, Step};
 use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
+use crate::base::helper::Helper;
 use crate::base::home::Places;
 use crate::base::notices::Notices;
 use crate::catalog::Catalog;
 use crate::history::History;
-use crate::network::Network;
+use crate::network::{Masks, Network};
 use crate::policy::Policy;
 use crate::sandbox::{Idler, Sandbox};
-use crate::workspace::Workspace;
+use crate::workspace::{Selection, Workspace};
 
 /// How to open a project.
 #[derive(Clone)]
@@ -57,7 +60,7 @@ impl Options {
         Self { home: Some(dir.into()), ..self }
     }
 
-    /// A `toolcell` binary of the same version to compile tools with. The default is this program,
+    /// A `toolcell` binary of the same version to compile tools and watch over commands with. The default is this program,
     /// if it has called [`serve_as_compiler`](crate::serve_as_compiler).
     pub fn compiler(self, program: impl Into<PathBuf>) -> Self {
         Self { compiler: Some(program.into()), ..self }
@@ -82,22 +85,25 @@ impl Options {
 
     fn open_at(self, places: Places) -> Result<Project> {
         let workspace = Arc::new(Workspace::new(&places));
-        // If this fails, each use of the workspace tries again and says why. Revoking must still work.
-        let _ = workspace.journal.recover();
+        // If this fails or would wait, each use of the workspace tries again. Revoking must still work.
+        let _ = workspace.journal.recover_unless(&|| true);
         let policy = Arc::new(Policy::new(&places));
+        let helper = Helper::new(self.compiler.clone());
         let parts = Arc::new(Parts {
             sandbox: Sandbox::shared()?,
-            catalog: Arc::new(Catalog::new(&places, policy.clone(), self.compiler.clone())?),
+            catalog: Arc::new(Catalog::new(&places, policy.clone(), helper.clone())?),
+            helper,
             history: History::new(&places, workspace.clone(), self.notices.clone()),
             network: Arc::default(),
             conversations: Conversations::default(),
-            terms: Mutex::default(),
+            prepared: Mutex::default(),
             committing: RwLock::default(),
             options: self,
             places,
             policy,
             workspace,
         });
+        parts.history.expire_if_due();
         parts.sandbox.tell_when_idle(Arc::<Parts>::downgrade(&parts));
         Ok(Project(parts))
     }
@@ -113,6 +119,7 @@ pub struct Project(pub(super) Arc<Parts>);
 
 pub(crate) struct Parts {
     pub places: Places,
+    pub helper: Helper,
     pub sandbox: &'static Sandbox,
     pub policy: Arc<Policy>,
     pub catalog: Arc<Catalog>,
@@ -121,7 +128,7 @@ pub(crate) struct Parts {
     pub history: History,
     pub(super) conversations: Conversations,
     /// By tool name, each good for one tool and one snapshot of the policy.
-    pub(super) terms: Mutex<HashMap<String, Arc<Terms>>>,
+    pub(super) prepared: Mutex<HashMap<String, Arc<Prepared>>>,
     /// Read-locked by each commit, from its start to its record.
     pub committing: RwLock<()>,
     pub options: Options,
@@ -129,8 +136,10 @@ pub(crate) struct Parts {
 
 impl Idler for Parts {
     fn drop_programs(&self) {
-        self.terms.lock().clear();
-        self.catalog.contents().0.iter().for_each(|tool| tool.unload());
+        self.prepared.lock().clear();
+        for tool in self.catalog.contents().0 {
+            tool.unload();
+        }
     }
 }
 
@@ -161,9 +170,8 @@ impl Project {
 
     /// What a call changed, without the secrets that its files may hold.
     pub(crate) fn scrubbed_diff(&self, id: &str) -> Result<String> {
-        let mut diff = self.0.workspace.journal.changes(Some(id))?.1.diff();
-        self.0.network.scrubber(&self.0.policy.current()).text(&mut diff);
-        Ok(diff)
+        let (_, changes) = self.0.history.journal()?.changes(&Selection::ids([id]))?;
+        Ok(scrubbed_diff(&changes, &Masks::new(self.0.network.scrubber(&self.0.policy.current()))))
     }
 
     pub(crate) fn notices(&self) -> &Notices {
@@ -200,6 +208,6 @@ impl Project {
 
     /// Calls a tool, and pauses with a question wherever [`Call::asking`] allows one.
     pub async fn start(&self, call: Call) -> Step {
-        Run::new(self.clone(), call).proceed().await
+        path::start(Received::new(self.clone(), call)).await
     }
 }

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use tokio_util::sync::CancellationToken;
 
 use super::Outcome;
-use super::attempt::Produced;
-use super::run::Run;
+use super::path;
+use super::produce::Produced;
+use super::received::Received;
 use crate::base::content::Progress;
 use crate::base::error::ErrorKind;
 use crate::base::threads::off_thread;
@@ -20,25 +21,38 @@ pub enum Step {
     Ask(Box<Question>),
 }
 
-pub(super) enum Subject {
-    Grants(Box<Review>),
-    Call,
+/// What is asked, with the call as far as it has come.
+pub(super) enum Topic {
+    Grants(Received, Box<Review>),
+    Call(Received),
     /// The tool has run, and these are its very changes.
-    Changes(Box<Produced>),
+    Changes(Produced),
+}
+
+impl Topic {
+    fn received(&mut self) -> &mut Received {
+        match self {
+            Self::Grants(received, _) | Self::Call(received) => received,
+            Self::Changes(produced) => &mut produced.admitted.received,
+        }
+    }
 }
 
 /// A yes-or-no question for a person. It is bound to one tool's bytes, one input and one diff, and
 /// answering uses it up.
 pub struct Question {
-    pub(super) run: Run,
-    pub(super) subject: Subject,
-    pub(super) text: String,
-    pub(super) asked_at: Instant,
+    topic: Topic,
+    text: String,
+    asked_at: Instant,
 }
 
 impl Question {
     /// After this long, an answer counts as none.
     pub const LIFETIME: Duration = Duration::from_secs(10 * 60);
+
+    pub(super) fn ask(topic: Topic, text: String) -> Step {
+        Step::Ask(Box::new(Self { topic, text, asked_at: Instant::now() }))
+    }
 
     /// What to show the person. It is safe to print on a terminal.
     pub fn text(&self) -> &str {
@@ -47,7 +61,7 @@ impl Question {
 
     /// Whether it asks for grants, which last, rather than about this one call.
     pub fn is_about_grants(&self) -> bool {
-        matches!(self.subject, Subject::Grants(_))
+        matches!(self.topic, Topic::Grants(..))
     }
 
     pub fn has_expired(&self) -> bool {
@@ -60,37 +74,42 @@ impl Question {
         cancel: CancellationToken,
         on_progress: Option<impl Fn(Progress) + Send + Sync + 'static>,
     ) {
-        self.run.call.cancel = cancel;
-        self.run.call.progress = on_progress.map(|report| Arc::new(report) as _);
+        let call = &mut self.topic.received().call;
+        call.cancel = cancel;
+        call.progress = on_progress.map(|report| Arc::new(report) as _);
     }
 
     /// Goes on with the call. `None` is no answer: it refuses, and unlike a no is not remembered.
-    pub async fn answer(self: Box<Self>, answer: Option<bool>) -> Step {
+    pub async fn answer(mut self: Box<Self>, answer: Option<bool>) -> Step {
         let answer = answer.filter(|_| !self.has_expired());
-        let Self { mut run, subject, .. } = *self;
-        match (subject, answer) {
-            (Subject::Grants(review), answer) => {
-                // An answer about bytes that are gone must not replace an approval of the new ones.
-                let tool = run.project.0.catalog.get(&run.call.tool).await;
-                let answer = answer.filter(|_| tool.is_ok_and(|tool| tool.digest == review.digest));
-                let policy = run.project.0.policy.clone();
-                match off_thread(move || answer.map_or(Ok(()), |yes| policy.answer(&review, yes))).await {
-                    Ok(()) => run.proceed().await,
-                    Err(error) => {
-                        run.fail(ErrorKind::Denied.because(format!("the answer could not be stored: {error}")))
-                    }
-                }
+        self.topic.received().has_asked = true;
+        let received = match (self.topic, answer) {
+            (Topic::Grants(received, review), answer) => return answer_about_grants(received, *review, answer).await,
+            (Topic::Call(mut received), Some(true)) => {
+                received.is_confirmed = true;
+                return path::start(received).await;
             }
-            (Subject::Call, Some(true)) => {
-                run.is_confirmed = true;
-                run.proceed().await
-            }
-            (Subject::Changes(produced), Some(true)) => run.commit(*produced).await,
-            (_, Some(false)) => run.fail(
-                ErrorKind::Denied
-                    .because("the person said no, so no file was changed. Do not try again unless they ask"),
-            ),
-            (_, None) => run.fail(ErrorKind::Denied.because("the person did not confirm it, so no file was changed")),
+            (Topic::Changes(produced), Some(true)) => return path::commit_confirmed(produced).await,
+            (Topic::Call(received), _) => received,
+            (Topic::Changes(produced), _) => produced.admitted.received,
+        };
+        Step::Done(received.fail(ErrorKind::Denied.because(match answer {
+            Some(_) => "the person said no, so no file was changed. Do not try again unless they ask",
+            None => "the person did not confirm it, so no file was changed",
+        })))
+    }
+}
+
+async fn answer_about_grants(received: Received, review: Review, answer: Option<bool>) -> Step {
+    // An answer about bytes that are gone must not replace an approval of the new ones.
+    let tool = received.project.0.catalog.get(&received.call.tool).await;
+    if let Some(yes) = answer.filter(|_| tool.is_ok_and(|tool| tool.digest == review.digest)) {
+        let policy = received.project.0.policy.clone();
+        if let Err(error) = off_thread(move || policy.answer(&review, yes)).await {
+            return Step::Done(
+                received.fail(ErrorKind::Denied.because(format!("the answer could not be stored: {error}"))),
+            );
         }
     }
+    path::start(received).await
 }

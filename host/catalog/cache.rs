@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::describe::Contents;
 use crate::base::digest::Digest;
 use crate::base::error::{During, Result};
-use crate::base::files::{Stamp, create_private_dir, load_json, lock, save_json, write_atomically};
+use crate::base::files::{Stamp, create_private_dir, is_older_than, load_json, lock, save_json, write_atomically};
 use crate::base::os;
 
 /// Raise this when describing a tool can give another answer, so that old answers are not reused.
@@ -85,10 +85,7 @@ impl Cache {
     pub fn find(&self, digest: Digest) -> Option<Verdict> {
         let path = self.path(digest, "json");
         let verdict = load_json::<Stored>(&path).ok()?.verdict?;
-        if fs::metadata(&path)
-            .and_then(|metadata| metadata.modified())
-            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > NOTE_USE_AFTER))
-        {
+        if is_older_than(&path, NOTE_USE_AFTER) {
             let _ = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
         }
         match &verdict {

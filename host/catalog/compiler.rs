@@ -1,14 +1,14 @@
 //! Starts the child process that compiles a file. A stranger's file can make a compiler hang,
 //! exhaust memory or abort, and none of that may reach the host.
 
-use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
 use tokio::process::Command;
 use tokio::sync::Semaphore;
 
-use super::worker::{ARGUMENT, Job, NOT_THE_FILES_FAULT, own_executable};
+use super::worker::{ARGUMENT, Job, NOT_THE_FILES_FAULT};
+use crate::base::helper::Helper;
 use crate::base::os;
 use crate::base::text::one_line;
 use crate::sandbox::Unusable;
@@ -19,20 +19,20 @@ pub const MEMORY_LIMIT_GIB: u64 = 4;
 const AT_ONCE: usize = 4;
 
 pub struct Compiler {
-    program: Option<PathBuf>,
+    helper: Helper,
     places: Semaphore,
 }
 
 impl Compiler {
-    pub fn new(program: Option<PathBuf>) -> Self {
-        Self { program: program.or_else(own_executable), places: Semaphore::new(AT_ONCE) }
+    pub fn new(helper: Helper) -> Self {
+        Self { helper, places: Semaphore::new(AT_ONCE) }
     }
 
     /// On success the cache has the verdict, good or bad.
     pub async fn run(&self, job: &Job) -> Result<(), Unusable> {
-        let program = self.program.as_ref().ok_or_else(|| {
-            Unusable::for_now("this program cannot compile it; call `toolcell::serve_as_compiler()` first in `main`, or set `Options::compiler`")
-        })?;
+        let program = self.helper.program();
+        let program =
+            program.ok_or_else(|| Unusable::for_now(format!("this program cannot compile it; {}", Helper::REMEDY)))?;
         let _place = self.places.acquire().await;
         let argument =
             serde_json::to_string(job).map_err(|_| Unusable::for_now("its path is not UTF-8; move the project"))?;

@@ -11,6 +11,7 @@ use super::{Loaded, Ready, Tool, ToolFile};
 use crate::base::digest::Digest;
 use crate::base::error::Result;
 use crate::base::files::open_regular;
+use crate::base::helper::Helper;
 use crate::base::home::Places;
 use crate::base::limits::Limit;
 use crate::base::threads::off_thread;
@@ -27,12 +28,12 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub fn new(places: &Places, policy: Arc<Policy>, compiler: Option<PathBuf>) -> Result<Self> {
+    pub fn new(places: &Places, policy: Arc<Policy>, helper: Helper) -> Result<Self> {
         let sandbox = Sandbox::shared()?;
         Ok(Self {
             sandbox,
             cache: Cache::new(&places.cache, sandbox.code_key()),
-            compiler: Compiler::new(compiler),
+            compiler: Compiler::new(helper),
             policy,
             readers: tokio::sync::Semaphore::new(4),
         })

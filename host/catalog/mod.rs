@@ -29,10 +29,11 @@ pub use file::ToolFile;
 pub use names::{check_name, entry_like, require_no_twin};
 pub use tool::{Ready, Tool};
 pub use watch::Watcher;
-pub use worker::serve_as_compiler;
+pub use worker::compile_if_asked;
 
 use crate::base::error::Result;
 use crate::base::files::{Stamp, if_present};
+use crate::base::helper::Helper;
 use crate::base::home::{Places, TOOLS_DIR};
 use crate::policy::Policy;
 use crate::sandbox::{Outlook, Unusable};
@@ -91,10 +92,10 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    pub fn new(places: &Places, policy: Arc<Policy>, compiler: Option<PathBuf>) -> Result<Self> {
+    pub fn new(places: &Places, policy: Arc<Policy>, helper: Helper) -> Result<Self> {
         Ok(Self {
             dir: places.tools(),
-            loader: Arc::new(Loader::new(places, policy, compiler)?),
+            loader: Arc::new(Loader::new(places, policy, helper)?),
             slots: Mutex::default(),
             stems: Mutex::default(),
             misnamed: Mutex::default(),

@@ -2,7 +2,6 @@
 
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, process};
 
 use serde::{Deserialize, Serialize};
@@ -22,8 +21,6 @@ pub const NOT_THE_FILES_FAULT: i32 = 3;
 /// A smaller file has no interpreter in it, and compiles in about a second anyway.
 const SHARES_FUNCTIONS_FROM: u64 = 4 << 20;
 
-static CAN_SERVE: AtomicBool = AtomicBool::new(false);
-
 #[derive(Serialize, Deserialize)]
 pub struct Job {
     pub path: PathBuf,
@@ -41,11 +38,8 @@ impl Job {
     }
 }
 
-/// Lets toolcell compile tools in child processes of this very program. Call it first in `main`.
-///
-/// In such a child it does that work and exits. Otherwise it returns at once.
-pub fn serve_as_compiler() {
-    CAN_SERVE.store(true, Ordering::Relaxed);
+/// In a child that was started to compile, does that and exits. Otherwise it returns at once.
+pub fn compile_if_asked() {
     let mut arguments = env::args_os().skip(1);
     if arguments.next().is_none_or(|first| first != ARGUMENT) {
         return;
@@ -62,10 +56,6 @@ pub fn serve_as_compiler() {
         }
         Err(_) => process::exit(1),
     }
-}
-
-pub fn own_executable() -> Option<PathBuf> {
-    os::own_executable().filter(|_| CAN_SERVE.load(Ordering::Relaxed))
 }
 
 fn other_version() -> Unusable {

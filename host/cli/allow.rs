@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail};
 use serde_json::Value;
 use toolcell::text::{join, one_line};
-use toolcell::{CommandRule, Confirm, Grant, Limit, NetRule, Operator, PathPattern, VarName};
+use toolcell::{CommandRule, Confirm, Grant, Limit, NetRule, Operator, PathPattern, Places, VarName};
 
 use super::Usage;
 use super::input::{json_or_text, pair};
@@ -79,15 +79,15 @@ fn env(word: &str) -> Result<Grant, String> {
 }
 
 /// Shells complete absolute paths, so one inside the workspace is taken too.
-fn pattern(typed: &str, workspace: &Path) -> Result<PathPattern, Usage> {
-    let inside = Path::new(typed).strip_prefix(workspace).ok().and_then(Path::to_str);
+fn pattern(typed: &str, places: &Places) -> Result<PathPattern, Usage> {
+    let inside = places.within_workspace(Path::new(typed)).and_then(Path::to_str);
     inside.map_or(typed, |inside| if inside.is_empty() { "." } else { inside }).parse().map_err(Usage)
 }
 
 impl Args {
-    fn grants(&self, workspace: &Path) -> Result<Vec<Grant>, Usage> {
+    fn grants(&self, places: &Places) -> Result<Vec<Grant>, Usage> {
         let paths = |typed: &[String], grant: fn(PathPattern) -> Grant| {
-            typed.iter().map(|typed| pattern(typed, workspace).map(grant)).collect::<Result<Vec<_>, _>>()
+            typed.iter().map(|typed| pattern(typed, places).map(grant)).collect::<Result<Vec<_>, _>>()
         };
         Ok((paths(&self.read, Grant::Read)?.into_iter())
             .chain(paths(&self.write, Grant::Write)?)
@@ -101,7 +101,7 @@ impl Args {
     }
 
     pub async fn run(self, operator: &Operator) -> Result<()> {
-        let typed = self.grants(&operator.project().places().workspace)?;
+        let typed = self.grants(operator.project().places())?;
         let name = one_line(&self.name, 80);
         if self.yes && typed.is_empty() && !self.dev {
             let message = format!(

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Map;
-use toolcell::{Asking, Call, Content, Outcome, Progress, Project, Step, os};
+use toolcell::{Asking, Call, Content, ErrorKind, Logs, Outcome, Progress, Project, Step, os};
 
 use super::Reported;
 use super::input::Input;
@@ -80,13 +80,11 @@ fn draw(bar: &ProgressBar, Progress { done, total, message, .. }: Progress) {
 fn print(outcome: &Outcome) -> Result<()> {
     let logs = &outcome.logs;
     // A trap's message quotes the end of standard error already.
-    let is_quoted = |log: &str| {
-        outcome.result.as_ref().is_err_and(|error| {
-            log.lines().find(|line| !line.is_empty()).is_some_and(|line| error.message.contains(line))
-        })
-    };
-    for log in [&logs.stdout, &logs.stderr].into_iter().filter(|log| !log.trim().is_empty() && !is_quoted(log)) {
-        log.lines().for_each(|line| say(format!("[{}] {line}", outcome.tool)));
+    let has_crashed = outcome.result.as_ref().is_err_and(|error| error.kind == ErrorKind::Trap);
+    let is_quoted = has_crashed && logs.stderr.len() <= Logs::LAST_WORDS_BYTES;
+    let stderr = if is_quoted { "" } else { &logs.stderr };
+    for line in [&logs.stdout, stderr].into_iter().filter(|log| !log.trim().is_empty()).flat_map(str::lines) {
+        say(format!("[{}] {line}", outcome.tool));
     }
     if logs.truncated {
         say(format!("[{}] (it printed more than is kept)", outcome.tool));

@@ -47,7 +47,7 @@ pub struct Args {
     purge: bool,
 }
 
-fn since(text: &str) -> Result<Timestamp, &'static str> {
+pub fn since(text: &str) -> Result<Timestamp, &'static str> {
     let ago = || ZonedDateTime::now().checked_sub(text.parse::<Span>().ok()?).ok();
     let local = || text.parse::<jiff::civil::DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok();
     text.parse()
@@ -68,8 +68,14 @@ impl Args {
             return Ok(());
         }
         let mut filter = Filter::default();
-        (filter.tool, filter.since, filter.path, filter.limit) = (self.tool, self.since, self.path, self.limit);
-        (filter.failed, filter.changed, filter.refused) = (self.failed, self.changed, self.refused);
+        filter.tool = self.tool;
+        filter.since = self.since;
+        filter.path = self.path;
+        filter.limit = self.limit;
+        filter.failed = self.failed;
+        filter.changed = self.changed;
+        filter.refused = self.refused;
+
         let entries = operator.history(&filter)?;
         if self.json {
             return show_json(&json!({ "calls": entries }));
@@ -88,6 +94,7 @@ fn describe(entry: &Entry) -> String {
     }
     let outcome = match entry.error {
         Some(kind) => kind.as_str(),
+        None if entry.unfinished => "unfinished",
         None if entry.undone => "undone",
         None if entry.dry_run => "dry run",
         None => "ok",

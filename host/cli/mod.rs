@@ -80,6 +80,7 @@ enum InProject {
     Log(log::Args),
     Diff(changes::DiffArgs),
     Undo(changes::UndoArgs),
+    Redo(changes::RedoArgs),
     #[command(subcommand)]
     Secret(secret::Args),
     New(author::NewArgs),
@@ -142,7 +143,9 @@ fn run(Cli { project, workspace, command }: Cli) -> Result<()> {
 }
 
 fn run_in(project: &Project, command: InProject) -> Result<()> {
-    project.places().misplacement().inspect(|hint| say(format!("note: {hint}")));
+    if let Some(hint) = project.places().misplacement() {
+        say(format!("note: {hint}"));
+    }
     // With one client, a second thread would only add hops.
     let has_many_clients = matches!(&command, InProject::Serve(args) if args.http.is_some());
     let runtime = if has_many_clients { Builder::new_multi_thread() } else { Builder::new_current_thread() }
@@ -171,6 +174,7 @@ impl InProject {
             Self::Log(args) => args.run(operator),
             Self::Diff(args) => args.run(operator),
             Self::Undo(args) => args.run(operator),
+            Self::Redo(args) => args.run(operator),
             Self::Secret(args) => args.run(operator),
             Self::New(args) => args.run(project),
             Self::Build(args) => args.build(project, false).await,

@@ -48,22 +48,23 @@ fn origin(word: &str) -> Result<Origin, Usage> {
 impl AddArgs {
     pub async fn run(self, project: &Project) -> Result<()> {
         let (source, name) = (origin(&self.source)?, self.name.as_deref());
-        let offer = with_bar(async |bar| install::add(project, &source, name, self.consent.sha256, bar).await).await?;
-        self.consent.install(project, &offer).await
+        let candidate =
+            with_bar(async |bar| install::add(project, &source, name, self.consent.sha256, bar).await).await?;
+        self.consent.install(project, &candidate).await
     }
 }
 
 impl Consent {
-    async fn install(&self, project: &Project, offer: &Candidate) -> Result<()> {
-        let name = offer.name();
-        say(offer);
+    async fn install(&self, project: &Project, candidate: &Candidate) -> Result<()> {
+        let name = candidate.name();
+        say(candidate);
         if !self.yes && !can_ask() {
             bail!("{name} was not installed, because there is no terminal to ask on. Run this on one, or add --yes");
         }
         if !self.yes && ask("\nInstall this?") != Some(true) {
             bail!("{name} was not installed");
         }
-        offer.install()?;
+        candidate.install()?;
         show(format!("tools/{name}.wasm is installed, and pinned in toolcell.toml"))?;
         advise(project, name).await;
         Ok(())
@@ -126,7 +127,7 @@ impl UpdateArgs {
         let (source, sha256) = (self.source.as_deref().map(origin).transpose()?, self.consent.sha256);
         for_each_pin(project, self.name, async |name| {
             match with_bar(async |bar| install::update(project, name, source.as_ref(), sha256, bar).await).await? {
-                Some(offer) => self.consent.install(project, &offer).await,
+                Some(candidate) => self.consent.install(project, &candidate).await,
                 None => show(format!("{name} is up to date")),
             }
         })

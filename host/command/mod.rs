@@ -1,6 +1,7 @@
 //! Runs the commands that a person granted. They are outside the sandbox and the transaction.
 
 mod process;
+mod watcher;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,12 +10,14 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::base::helper::Helper;
 use crate::base::ledger::{Action, Ledger, RefusalKind, Sent};
 use crate::base::limits::Limit;
-use crate::network::Network;
-use crate::policy::{CommandRule, LivePermit, Permit};
+use crate::network::{Masks, Network};
+use crate::policy::{CommandRule, LivePermit, Permit, Snapshot};
 use crate::workspace::Workspace;
-use process::{Ended, Running};
+use process::{Ended, Failure};
+pub use watcher::watch_if_asked;
 
 /// A call's result lists each one.
 const MAX_COMMANDS_PER_CALL: usize = 100;
@@ -47,7 +50,7 @@ impl Request {
         }
     }
 
-    /// Names the command without its arguments, which the history does not keep.
+    /// Names the command without its arguments.
     fn target(&self) -> &str {
         match self {
             Self::Named { name, .. } => name,
@@ -58,15 +61,14 @@ impl Request {
 
 /// Whether the rule's program is where a call would look for it.
 pub fn can_find(rule: &CommandRule, workspace: &Path) -> bool {
-    let program = rule.known_words().next().unwrap_or_default();
-    let dirs = if program.contains('/') { vec![workspace.into()] } else { process::search_path(workspace) };
-    dirs.iter().any(|dir| dir.join(&program).is_file())
+    process::exists(&rule.known_words().next().unwrap_or_default(), workspace)
 }
 
 /// One call's way to its commands.
 pub struct Commands {
     pub workspace: Arc<Workspace>,
     pub network: Arc<Network>,
+    pub helper: Helper,
     /// As at admission, when the call was confirmed. A command needs both this and the live one.
     pub permit: Arc<Permit>,
     pub live: LivePermit,
@@ -88,22 +90,8 @@ impl Commands {
             format!("the command was refused: {reason}")
         };
         let (permit, snapshot) = (self.live)().ok_or_else(|| refuse("not granted"))?;
-        let paths = self.workspace.rules_without_blocking(&permit, &snapshot).await;
-        let rules = self.permit.grants.run.iter().filter(|rule| permit.grants.run.contains(rule));
-        let attempts = rules.filter_map(|rule| {
-            let slots = request.slots_for(rule)?;
-            Some(rule.fill(&slots).and_then(|argv| {
-                rule.paths_in(&slots)
-                    .iter()
-                    .try_for_each(|path| paths.check_argument(path))
-                    .map_err(|cause| format!("of a path in a slot, {cause}"))?;
-                Ok((rule.name(), argv))
-            }))
-        });
-        let (name, argv) = attempts
-            .reduce(Result::or)
-            .unwrap_or_else(|| Err("not granted".into()))
-            .map_err(|reason| refuse(&reason))?;
+        let Granted { name, slots, argv } =
+            self.granted(&request, &permit, &snapshot).await.map_err(|reason| refuse(&reason))?;
         if self.dry_run {
             return Err(refuse("a dry run runs no commands"));
         }
@@ -111,22 +99,66 @@ impl Commands {
             return Err(refuse(&format!("one call may run {MAX_COMMANDS_PER_CALL} commands")));
         }
 
-        let running = Running::start(&argv, self.workspace.root())
-            .map_err(|error| format!("cannot start {:?}: {error}", argv[0]))?;
         self.started += 1;
-        let position = self.ledger.note_sent(Sent::Command { name: name.into(), status: None });
+        let position = self.ledger.note_sent(Sent::Command { name: name.clone(), slots, status: None }).await;
         let limits = &self.permit.limits;
-        let Some(Ended { status, stdout, stderr }) =
-            running.wait(limits.amount(Limit::ResultKib)).await.map_err(|error| error.to_string())?
-        else {
-            let error =
-                limits.exceeded(Limit::ResultKib, format!("the command {name} printed too much, and was stopped"));
-            self.ledger.fail(error.clone());
-            return Err(error.message);
-        };
-        status.into_iter().for_each(|status| self.ledger.set_status(position, status));
-        let mut result = json!({ "status": status, "stdout": String::from_utf8_lossy(&stdout), "stderr": String::from_utf8_lossy(&stderr) });
-        self.network.scrubber(&snapshot).json(&mut result);
-        Ok(result.to_string())
+        match process::run(&argv, self.workspace.root(), &self.helper, limits.amount(Limit::ResultKib)).await {
+            Ok(Ended { status, stdout, stderr }) => {
+                if let Some(status) = status {
+                    self.ledger.set_status(position, status);
+                }
+                let [stdout, stderr] = [&stdout, &stderr].map(|bytes| String::from_utf8_lossy(bytes));
+                let mut result = json!({ "status": status, "stdout": stdout, "stderr": stderr });
+                Masks::new(self.network.scrubber(&snapshot)).json(&mut result);
+                Ok(result.to_string())
+            }
+            Err(Failure::NotStarted(cause)) => {
+                self.ledger.retract(position);
+                Err(format!("cannot start {:?}: {cause}", argv[0]))
+            }
+            Err(Failure::PrintedTooMuch) => {
+                let error =
+                    limits.exceeded(Limit::ResultKib, format!("the command {name} printed too much, and was stopped"));
+                self.ledger.fail(error.clone());
+                Err(error.message)
+            }
+            Err(Failure::Io(error)) => Err(format!("the command {name} did not end as it should: {error}")),
+        }
     }
+
+    /// The first rule that allows the request. The error is the reason to refuse it.
+    async fn granted(
+        &self,
+        request: &Request,
+        live: &Arc<Permit>,
+        snapshot: &Arc<Snapshot>,
+    ) -> Result<Granted, String> {
+        let mut reason = String::from("not granted");
+        for rule in self.permit.grants.run.iter().filter(|rule| live.grants.run.contains(rule)) {
+            let Some(slots) = request.slots_for(rule) else { continue };
+            let argv = match rule.fill(&slots) {
+                Ok(argv) => argv,
+                Err(cause) => {
+                    reason = cause;
+                    continue;
+                }
+            };
+            let paths = rule.paths_in(&slots);
+            if !paths.is_empty() {
+                let rules = self.workspace.rules_without_blocking(live, snapshot).await;
+                if let Err(cause) = paths.iter().try_for_each(|path| rules.check_argument(path)) {
+                    reason = format!("of a path in a slot, {cause}");
+                    continue;
+                }
+            }
+            return Ok(Granted { name: rule.name().into(), slots, argv });
+        }
+        Err(reason)
+    }
+}
+
+struct Granted {
+    name: String,
+    slots: BTreeMap<String, String>,
+    argv: Vec<String>,
 }

@@ -7,7 +7,6 @@ use super::{Finding, Level, judged};
 use crate::base::os;
 use crate::sandbox::{Layout, Sandbox};
 use crate::serve::{Client, Connection};
-use crate::workspace::Journal;
 use crate::{Filter, Operator, Project};
 
 /// The code of one TypeScript or Python tool takes a quarter of this.
@@ -27,7 +26,7 @@ pub fn state(project: &Project) -> Vec<Finding> {
             || Level::Ok.about("project", places.project.display()),
             |hint| Level::Problem.about("project", hint),
         ),
-        judged("workspace", Journal::new(places).recover().map(|()| places.workspace.display())),
+        judged("workspace", project.parts().workspace.journal.recover().map(|()| places.workspace.display())),
         judged("data", has_room(&places.data)),
         judged("cache", has_room(&places.cache)),
         judged("history", Operator::new(project).history(&Filter::default()).map(|_| "it can be read")),

@@ -1,4 +1,4 @@
-//! What is kept of a call. Arguments, results, messages, query strings, headers and bodies are not.
+//! What is kept of a call. Its input, results, messages, query strings, headers and bodies are not.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -32,6 +32,8 @@ pub struct Entry {
     pub dry_run: bool,
     /// Its changes have been reversed.
     pub undone: bool,
+    /// It was about to act, and has not ended since: it still runs, or its process was killed.
+    pub unfinished: bool,
 }
 
 impl From<Commit> for Entry {
@@ -75,7 +77,7 @@ impl Filter {
         let mut paths = entry.read.iter().chain(entry.changed.iter().map(|change| &change.path));
         self.tool.as_ref().is_none_or(|tool| *tool == entry.tool)
             && self.since.is_none_or(|since| entry.time >= since)
-            && (!self.failed || entry.error.is_some())
+            && (!self.failed || entry.error.is_some() || entry.unfinished)
             && (!self.changed || !entry.changed.is_empty())
             && (!self.refused || !entry.refusals.is_empty())
             && self.path.as_ref().is_none_or(|wanted| {

@@ -2,20 +2,23 @@
 
 mod database;
 mod entry;
+mod expiry;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
+pub use database::Row;
 pub use entry::{Entry, Filter, Page};
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
+use crate::base::files::{Stamp, paths_in};
 use crate::base::home::{Places, path_key};
 use crate::base::notices::Notices;
-use crate::workspace::Workspace;
+use crate::workspace::{Journal, Workspace};
 use database::Database;
 
 /// Calls gather this long, so that a busy server writes a few large batches.
@@ -34,12 +37,12 @@ struct Shared {
     queue: Mutex<Queue>,
     wake: Condvar,
     /// Held while writing, so that a flush also waits for the batch under way.
-    database: Mutex<Option<Database>>,
+    writing: Mutex<()>,
 }
 
 #[derive(Default)]
 struct Queue {
-    entries: Vec<Entry>,
+    entries: Vec<(Entry, Row)>,
     has_writer: bool,
     is_closed: bool,
     has_warned: bool,
@@ -47,11 +50,7 @@ struct Queue {
 
 impl History {
     pub fn new(places: &Places, workspace: Arc<Workspace>, notices: Notices) -> Self {
-        let path = places.data.join("history").join(format!(
-            "{}-{}.db",
-            path_key(&places.project),
-            path_key(&places.workspace)
-        ));
+        let path = places.data.join("history").join(format!("{}.db", places.key()));
         Self {
             shared: Arc::new(Shared {
                 path,
@@ -59,18 +58,19 @@ impl History {
                 workspace,
                 queue: Mutex::default(),
                 wake: Condvar::new(),
-                database: Mutex::default(),
+                writing: Mutex::default(),
             }),
         }
     }
 
-    pub fn record(&self, entry: Entry) {
+    pub fn record(&self, entry: Entry, row: Row) {
         let mut queue = self.shared.queue.lock();
+        row.make_final();
         if queue.entries.is_empty() {
             self.shared.wake.notify_one();
         }
         if queue.entries.len() < MAX_UNWRITTEN {
-            queue.entries.push(entry);
+            queue.entries.push((entry, row));
         }
         if !queue.has_writer {
             let shared = self.shared.clone();
@@ -79,6 +79,36 @@ impl History {
                 .spawn(move || shared.keep_writing())
                 .is_ok();
         }
+    }
+
+    /// Returns once the entry is written, so that a kill cannot lose it. A later one for `row` replaces it.
+    pub fn record_now(&self, entry: Entry, row: Row) {
+        let mut queue = self.shared.queue.lock();
+        // A call that was cancelled meanwhile may have its last entry there already.
+        if !row.is_final() {
+            queue.entries.push((entry, row));
+        }
+        drop(queue);
+        self.flush();
+    }
+
+    /// This project's journal, with the records that version 1 kept together with other projects'.
+    pub fn journal(&self) -> Result<&Journal> {
+        let journal = &self.shared.workspace.journal;
+        journal.adopt_shared_records(|mut ids| {
+            if self.has_other_projects() {
+                let unrecorded = self.shared.with_database(|database| database.unrecorded(ids.iter()));
+                ids.retain(|id| unrecorded.as_ref().is_ok_and(|unrecorded| !unrecorded.contains(id)));
+            }
+            ids
+        })?;
+        Ok(journal)
+    }
+
+    /// Whether another project has a history in this workspace.
+    fn has_other_projects(&self) -> bool {
+        let ending = format!("-{}.db", path_key(self.shared.workspace.root()));
+        paths_in(self.shared.dir()).any(|path| path != self.shared.path && path.to_string_lossy().ends_with(&ending))
     }
 
     /// Writes all that has been recorded.
@@ -96,7 +126,7 @@ impl History {
     /// The newest calls that match, or with an earlier page's [`Page::older`], those that follow it.
     pub fn page(&self, filter: &Filter, older: Option<i64>) -> Result<Page> {
         self.flush();
-        let journal = &self.shared.workspace.journal;
+        let journal = self.journal()?;
         let kept = journal.ids()?;
         let one_more = Filter { limit: filter.limit.saturating_add(1), ..filter.clone() };
         let (mut rows, unrecorded, (first, last)) = self.shared.with_database(|database| {
@@ -111,23 +141,27 @@ impl History {
         let recorded: HashSet<String> = calls.iter().map(|entry| entry.id.clone()).collect();
         calls.extend(unrecorded.filter(|entry| filter.matches(entry) && !recorded.contains(&entry.id)));
         let undone: HashSet<&String> = kept.iter().filter(|(_, stands)| !stands).map(|(id, _)| id).collect();
-        calls.iter_mut().for_each(|entry| entry.undone = undone.contains(&entry.id));
+        for entry in &mut calls {
+            entry.undone = undone.contains(&entry.id);
+        }
         calls.sort_by_key(|entry| std::cmp::Reverse(entry.time));
         Ok(Page { calls, older, total: last - first + 1 })
     }
 
     /// Differs once any process has recorded, undone or purged a call.
     pub fn revision(&self) -> Result<impl PartialEq + Send + use<>> {
-        Ok((self.shared.with_database(|database| database.span())?, self.shared.workspace.journal.ids()?))
+        let stamps = ["db", "db-wal"].map(|extension| Stamp::at(&self.shared.path.with_extension(extension)));
+        Ok((stamps.map(|stamp| stamp.map(|stamp| (stamp.size, stamp.modified))), self.shared.workspace.journal.ids()?))
     }
 
     /// Forgets every call, and what undoing them would need.
     pub fn purge(&self) -> Result<()> {
+        self.journal()?.purge()?;
         self.shared.queue.lock().entries.clear();
-        if self.shared.with_database(|database| database.clear()).is_err() {
-            Database::remove(&self.shared.path)?;
+        match self.shared.with_database(|database| database.clear()) {
+            Err(Error::Damaged(_) | Error::System(_)) => Database::remove(&self.shared.path),
+            outcome => outcome,
         }
-        self.shared.workspace.journal.purge()
     }
 }
 
@@ -150,18 +184,19 @@ impl Shared {
             drop(queue);
             std::thread::sleep(GATHER_FOR);
             self.flush();
+            self.expire_if_due();
         }
     }
 
     fn flush(&self) {
-        let mut database = self.database.lock();
+        let _writing = self.writing.lock();
         let entries = std::mem::take(&mut self.queue.lock().entries);
         if entries.is_empty() {
             return;
         }
-        let written = self.on(&mut database, |database| database.insert(&entries));
-        let pruned =
-            if entries.iter().any(|entry| !entry.changed.is_empty()) { self.workspace.journal.prune() } else { Ok(()) };
+        let written = self.with_database(|database| database.write(&entries));
+        let has_changes = entries.iter().any(|(entry, _)| !entry.changed.is_empty());
+        let pruned = if has_changes { self.workspace.journal.prune() } else { Ok(()) };
         // No call fails over its record, and nobody waits for this thread to tell.
         if let Err(error) = written.and(pruned)
             && !std::mem::replace(&mut self.queue.lock().has_warned, true)
@@ -171,14 +206,11 @@ impl Shared {
     }
 
     fn with_database<T>(&self, act: impl FnOnce(&mut Database) -> rusqlite::Result<T>) -> Result<T> {
-        self.on(&mut self.database.lock(), act)
+        act(&mut Database::open(&self.path)?).map_err(|error| database::failure(&self.path, error))
     }
 
-    /// After an error the database is opened anew, since a purge may have replaced it.
-    fn on<T>(&self, slot: &mut Option<Database>, act: impl FnOnce(&mut Database) -> rusqlite::Result<T>) -> Result<T> {
-        let mut database = slot.take().map_or_else(|| Database::open(&self.path), Ok)?;
-        let value = act(&mut database).map_err(|error| database::failure(&self.path, error))?;
-        *slot = Some(database);
-        Ok(value)
+    /// Holds every history of this user.
+    fn dir(&self) -> &Path {
+        self.path.parent().expect("the path was joined onto a directory")
     }
 }

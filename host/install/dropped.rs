@@ -2,8 +2,8 @@
 
 use bytes::Bytes;
 
+use super::candidate::copy_aside;
 use super::folder::Folder;
-use super::offer::copy_aside;
 use crate::Project;
 use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
@@ -29,7 +29,7 @@ pub async fn add_dropped(
     check_name(name).map_err(Error::invalid)?;
     let (cache, bytes) = (project.places().cache.clone(), wasm.clone());
     let copy = off_thread(move || copy_aside(&cache, &bytes)).await?;
-    let file = project.catalog().check(name, copy.path()).await.map_err(Error::invalid)?;
+    let file = project.catalog().check(name, copy.path()).await.map_err(Error::BadComponent)?;
     require_room(project, &file).await?;
     let (project, names) = (project.clone(), file.tools.iter().map(|tool| tool.name.clone()).collect());
     let dropped = off_thread(move || Folder::of(&project)?.put_unpinned(&file.stem, &wasm, file.digest, replacing));
@@ -40,9 +40,9 @@ pub async fn add_dropped(
 async fn require_room(project: &Project, file: &ToolFile) -> Result<()> {
     let stem = &file.stem;
     if project.policy().current().pins().any(|(pinned, pin)| pinned == stem && pin.sha256 != file.digest) {
-        return Err(Error::invalid(format!(
+        return Err(Error::Conflict(format!(
             "{SETTINGS_FILE} pins {stem} to other bytes; use `toolcell update {stem}`, or `toolcell remove {stem}` first"
         )));
     }
-    project.catalog().collision(file).await.map_or(Ok(()), |cause| Err(Error::invalid(cause)))
+    project.catalog().collision(file).await.map_or(Ok(()), |cause| Err(Error::Conflict(cause)))
 }

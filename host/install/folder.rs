@@ -28,13 +28,7 @@ pub struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     pub fn of(project: &'a Project) -> Result<Self> {
-        let dir = project.places().tools();
-        // A clone could otherwise have us write or delete anywhere.
-        if dir.is_symlink() {
-            return Err(Error::invalid(format!(
-                "{TOOLS_DIR}/ is a link, so nothing in it is changed; make it a folder"
-            )));
-        }
+        let dir = project.places().tools_to_change()?;
         Ok(Self { dir, places: project.places(), policy: project.policy() })
     }
 
@@ -44,13 +38,13 @@ impl<'a> Folder<'a> {
 
     pub fn require_free(&self, name: &str) -> Result<()> {
         if let Some(pinned) = self.policy.read_pins()?.keys().find(|pinned| pinned.eq_ignore_ascii_case(name)) {
-            return Err(Error::invalid(format!(
+            return Err(Error::Conflict(format!(
                 "the name is taken: {SETTINGS_FILE} pins {pinned} already. Run `toolcell update {pinned}` or `toolcell sync`, or choose another with --name"
             )));
         }
         let sources = entry_like(self.places, name)?.filter(|entry| self.dir.join(entry).is_dir());
         match entry_like(self.places, &format!("{name}.wasm"))?.or(sources) {
-            Some(entry) => Err(Error::invalid(format!(
+            Some(entry) => Err(Error::Conflict(format!(
                 "the name is taken: {TOOLS_DIR}/{entry} exists already. Choose another with --name"
             ))),
             None => Ok(()),
@@ -76,7 +70,7 @@ impl<'a> Folder<'a> {
         {
             return Ok(digest);
         }
-        Err(Error::invalid(format!(
+        Err(Error::Conflict(format!(
             "{} is neither what is pinned nor what toolcell installed, so it is left as it is; `toolcell sync {name} --force` replaces it",
             file_of(name)
         )))
@@ -90,7 +84,7 @@ impl<'a> Folder<'a> {
             Some(earlier) if self.policy.read_pins()?.get(name) == Some(earlier) => {
                 self.require_replaceable(name, earlier, replace)?;
             }
-            Some(_) => return Err(Error::invalid(format!("the pin of {name} changed meanwhile; try again"))),
+            Some(_) => return Err(Error::Conflict(format!("the pin of {name} changed meanwhile; try again"))),
         }
         let (path, is_first) = (self.path(name), !self.dir.exists());
         fs::create_dir_all(&self.dir).during("create", &self.dir)?;
@@ -124,7 +118,7 @@ impl<'a> Folder<'a> {
         // A disk that ignores case would delete another name's file, and leave its grants.
         let has_file = entry_like(self.places, &format!("{name}.wasm"))?.is_some_and(|entry| entry.starts_with(name));
         if !self.policy.read_pins()?.contains_key(name) && !has_file && !self.policy.current().has_approval(name) {
-            return Err(Error::invalid(format!(
+            return Err(Error::NotFound(format!(
                 "there is no {} and no pin for it, so nothing was removed; `toolcell list` shows the tools",
                 file_of(name)
             )));

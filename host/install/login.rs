@@ -45,7 +45,7 @@ impl Login {
             }
             Err(_) => String::from("the registry wants a login, and Docker's config.json has no usable one for it"),
         };
-        Error::invalid(format!("{cause}; check the name, or run `docker login {}`", self.registry))
+        Error::Login(format!("{cause}; check the name, or run `docker login {}`", self.registry))
     }
 
     /// The `Authorization` to try next. `challenged` must come from the registry itself.
@@ -61,7 +61,7 @@ impl Login {
                 .find(|(name, _)| name.eq_ignore_ascii_case(wanted))
                 .map(|(_, value)| value.to_unescaped())
         };
-        let realm = parameter("realm").ok_or_else(|| Error::invalid("the registry names no token service"))?;
+        let realm = parameter("realm").ok_or_else(|| Error::Network("the registry names no token service".into()))?;
         self.token(web, web::step(challenged.url(), &realm)?, parameter("service"), scope).await
     }
 
@@ -92,14 +92,14 @@ impl Login {
         match response.status() {
             status if status.is_success() => {}
             status if status.is_client_error() => return Err(self.refused()),
-            status => return Err(Error::invalid(format!("the registry's token service answered {status}; try again"))),
+            status => return Err(Error::Network(format!("the registry's token service answered {status}; try again"))),
         }
         let answer: Value =
             serde_json::from_slice(&web::body(response, MAX_DOCUMENT_BYTES, None).await?).unwrap_or_default();
         let token = answer["token"].as_str().or_else(|| answer["access_token"].as_str());
         token
             .and_then(|token| secret_header(format!("Bearer {token}")))
-            .ok_or_else(|| Error::invalid("the registry's token service gave no token; try again"))
+            .ok_or_else(|| Error::Network("the registry's token service gave no token; try again".into()))
     }
 }
 

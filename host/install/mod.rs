@@ -3,22 +3,24 @@
 //! Only a person installs, so never offer these to a model. None of them grants anything.
 
 mod artifact;
+mod candidate;
 mod dropped;
 mod folder;
 mod login;
-mod offer;
+
 mod origin;
 mod registry;
 mod web;
 
 use std::sync::Arc;
 
+pub use candidate::Candidate;
 pub(crate) use dropped::{Dropped, add_dropped};
-pub use offer::Candidate;
 pub use origin::Origin;
 
 use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
+use crate::base::files::read_bytes;
 use crate::base::home::SETTINGS_FILE;
 use crate::base::text::one_line;
 use crate::catalog::{check_name, file_of};
@@ -40,10 +42,10 @@ pub async fn add(
     let name = name.map_or_else(|| origin.usual_name(), String::from);
     usable(&name).map_err(|error| Error::invalid(format!("{error}; choose one with --name")))?;
     Folder::of(project)?.require_free(&name)?;
-    let wasm = origin.fetch(sha256, progress).await?;
-    let offer = Candidate::new(project, &name, origin.recorded(project.places()), wasm, None).await?;
-    offer.require_no_collision().await?;
-    Ok(offer)
+    let fetched = origin.fetch(sha256, progress).await?;
+    let candidate = Candidate::new(project, &name, origin.recorded(project.places()), fetched, None).await?;
+    candidate.require_no_collision().await?;
+    Ok(candidate)
 }
 
 /// Fetches what a pinned tool's origin has now, or else `from`. `None` means that nothing is new.
@@ -61,13 +63,14 @@ pub async fn update(
         Some(origin) => (origin.clone(), origin.recorded(project.places())),
         None => (Origin::of_pin(name, &pin, project.places())?, pin.origin.clone().unwrap_or_default()),
     };
-    let wasm = origin.fetch(sha256, progress).await?;
-    if Digest::of(&wasm) == pin.sha256 && present == Some(pin.sha256) && pin.origin.as_ref() == Some(&recorded) {
+    let fetched = origin.fetch(sha256, progress).await?;
+    if Digest::of(&fetched.wasm) == pin.sha256 && present == Some(pin.sha256) && pin.origin.as_ref() == Some(&recorded)
+    {
         return Ok(None);
     }
-    let offer = Candidate::new(project, name, recorded, wasm, Some(pin)).await?;
-    offer.require_no_collision().await?;
-    Ok(Some(offer))
+    let candidate = Candidate::new(project, name, recorded, fetched, Some(pin)).await?;
+    candidate.require_no_collision().await?;
+    Ok(Some(candidate))
 }
 
 /// The names that `toolcell.toml` pins. They are a stranger's text.
@@ -84,8 +87,8 @@ pub async fn sync(project: &Project, name: &str, force: bool, progress: &OnProgr
     if folder.require_replaceable(name, &pin, replace)? == Some(pin.sha256) {
         return Ok(false);
     }
-    let wasm = Origin::of_pin(name, &pin, project.places())?.fetch_pinned(pin.sha256, progress).await?;
-    offer::check(project, name, &wasm).await?;
+    let wasm = Origin::of_pin(name, &pin, project.places())?.fetch_pinned(pin.sha256, progress).await?.wasm;
+    candidate::check(project, name, &wasm).await?;
     folder.put(name, &wasm, &pin, Some(&pin), replace).map(|()| true)
 }
 
@@ -115,11 +118,11 @@ pub struct Published {
 /// Pushes a tool's file to an `oci://` origin, as a Wasm OCI artifact.
 pub async fn publish(project: &Project, name: &str, to: &Origin, progress: &OnProgress) -> Result<Published> {
     let reference = to.tagged_reference()?;
-    let tools = project.inspect_all(name).await.map_err(|error| Error::Invalid(error.message))?;
+    let tools = project.inspect_all(name).await?;
     let tool = &tools[0].tool;
-    let wasm = origin::read_file(&project.places().project.join(file_of(&tool.stem)), tool.size)?;
+    let wasm = read_bytes(&project.places().project.join(file_of(&tool.stem)), tool.size)?;
     if Digest::of(&wasm) != tool.digest {
-        return Err(Error::invalid(format!("{} changed while it was being read; try again", file_of(&tool.stem))));
+        return Err(Error::Conflict(format!("{} changed while it was being read; try again", file_of(&tool.stem))));
     }
     let manifest = artifact::push(reference, &tool.component(), wasm, progress).await?;
     Ok(Published { origin: format!("{to}@sha256:{manifest}"), sha256: tool.digest })
@@ -134,6 +137,6 @@ fn usable(name: &str) -> Result<()> {
 fn pin_of(project: &Project, name: &str) -> Result<(String, Pin)> {
     usable(name)?;
     let mut pins = project.policy().read_pins()?;
-    let missing = || Error::invalid(format!("{SETTINGS_FILE} has no pin for {name}; `toolcell add SOURCE` makes one"));
+    let missing = || Error::NotFound(format!("{SETTINGS_FILE} has no pin for {name}; `toolcell add SOURCE` makes one"));
     pins.remove_entry(name).or_else(|| pins.remove_entry(&Operator::new(project).stem_of(name))).ok_or_else(missing)
 }

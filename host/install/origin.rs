@@ -1,18 +1,18 @@
 //! Where a component comes from: a file, a URL or a registry.
 
 use std::fmt;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use oci_spec::distribution::Reference;
 use url::Url;
 
+use super::OnProgress;
+use super::artifact::{self, Fetched};
 use super::web::{self, Web};
-use super::{OnProgress, artifact};
 use crate::base::digest::Digest;
-use crate::base::error::{During, Error, Result};
-use crate::base::files::open_regular;
+use crate::base::error::{Error, Result};
+use crate::base::files::read_bytes;
 use crate::base::home::{Places, SETTINGS_FILE};
 use crate::base::limits::{Limit, Limits};
 use crate::base::text::one_line;
@@ -79,7 +79,7 @@ impl Origin {
     /// A pin arrives with a clone, so the only files that it can name are the project's own.
     pub(super) fn of_pin(name: &str, pin: &Pin, places: &Places) -> Result<Self> {
         let refused = |cause: &str| {
-            Error::invalid(format!(
+            Error::Settings(format!(
                 "the origin of {name} in {SETTINGS_FILE} cannot be used: {cause}. Name a source yourself with `toolcell update {name} SOURCE`"
             ))
         };
@@ -122,44 +122,35 @@ impl Origin {
     }
 
     /// What is there now, provided that it has the `expected` digest.
-    pub(super) async fn fetch(&self, expected: Option<Digest>, progress: &OnProgress) -> Result<Vec<u8>> {
+    pub(super) async fn fetch(&self, expected: Option<Digest>, progress: &OnProgress) -> Result<Fetched> {
         let fetched = match &self.0 {
-            Kind::File(path) => Ok(read_file(path, max_bytes())?),
-            Kind::Web(url) => Web::default().download(url, max_bytes(), progress).await,
+            Kind::File(path) => Ok(read_bytes(path, max_bytes())?.into()),
+            Kind::Web(url) => Web::default().download(url, max_bytes(), progress).await.map(Fetched::from),
             Kind::Registry(reference) => artifact::pull(reference, max_bytes(), progress).await,
         };
         self.verified(fetched, expected)
     }
 
     /// A registry is asked for the digest itself, since its tag may have moved on.
-    pub(super) async fn fetch_pinned(&self, digest: Digest, progress: &OnProgress) -> Result<Vec<u8>> {
-        match &self.0 {
-            Kind::Registry(reference) => {
-                self.verified(artifact::pull_layer(reference, digest, max_bytes(), progress).await, Some(digest))
-            }
-            _ => self.fetch(Some(digest), progress).await,
-        }
+    pub(super) async fn fetch_pinned(&self, digest: Digest, progress: &OnProgress) -> Result<Fetched> {
+        let Kind::Registry(reference) = &self.0 else { return self.fetch(Some(digest), progress).await };
+        let layer = artifact::pull_layer(reference, digest, max_bytes(), progress).await;
+        self.verified(layer.map(Fetched::from), Some(digest))
     }
 
-    fn verified(&self, fetched: Result<Vec<u8>>, expected: Option<Digest>) -> Result<Vec<u8>> {
-        let wasm = fetched.and_then(|wasm| expected.map_or(Ok(()), |digest| web::verify(&wasm, digest)).map(|()| wasm));
-        wasm.map_err(|error| Error::invalid(format!("cannot fetch {}: {error}", one_line(&self.to_string(), 400))))
+    fn verified(&self, fetched: Result<Fetched>, expected: Option<Digest>) -> Result<Fetched> {
+        let context = |error: Error| error.within(format!("cannot fetch {}", one_line(&self.to_string(), 400)));
+        let fetched = fetched.map_err(context)?;
+        if let Some(digest) = expected {
+            web::verify(&fetched.wasm, digest).map_err(context)?;
+        }
+        Ok(fetched)
     }
 }
 
 /// A raised limit is approved for exact bytes, so it cannot apply to those yet to be fetched.
 fn max_bytes() -> u64 {
     Limits::default().amount(Limit::ComponentMib) as u64
-}
-
-pub(super) fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
-    let (file, stamp) = open_regular(path).during("read", path)?;
-    if stamp.size > max_bytes {
-        return Err(Error::invalid(format!("cannot read {}: {}", path.display(), web::too_large(max_bytes))));
-    }
-    let mut bytes = Vec::new();
-    file.take(max_bytes).read_to_end(&mut bytes).during("read", path)?;
-    Ok(bytes)
 }
 
 #[cfg(test)]

@@ -103,7 +103,7 @@ impl Repository {
         let opened =
             self.send(Method::POST, self.url("blobs/uploads/")?, |request| request.header(CONTENT_LENGTH, 0)).await?;
         let target =
-            web::location(&opened).ok_or_else(|| Error::invalid("the registry named no place to upload to"))?;
+            web::location(&opened).ok_or_else(|| Error::Network("the registry named no place to upload to".into()))?;
         let mut url = web::step(opened.url(), target)?;
         url.query_pairs_mut().append_pair("digest", &format!("sha256:{}", Digest::of(&blob)));
         let upload = |request: RequestBuilder| {
@@ -131,7 +131,9 @@ fn reporting(blob: Bytes, progress: Option<OnProgress>) -> Body {
     let starts = futures_util::stream::iter((0..blob.len()).step_by(UPLOAD_CHUNK_BYTES));
     Body::wrap_stream(starts.map(move |start| {
         let end = blob.len().min(start + UPLOAD_CHUNK_BYTES);
-        progress.iter().for_each(|report| report(end as u64, Some(blob.len() as u64)));
+        if let Some(report) = &progress {
+            report(end as u64, Some(blob.len() as u64));
+        }
         Ok::<_, std::io::Error>(blob.slice(start..end))
     }))
 }
@@ -142,5 +144,6 @@ async fn failure(response: Response) -> Error {
     let body: Value = serde_json::from_slice(&body).unwrap_or_default();
     let said = body["errors"][0]["message"].as_str().map(|message| format!(" ({})", one_line(message, 200)));
     let remedy = if status.is_client_error() { "check the name and tag, and your access" } else { "try again later" };
-    Error::invalid(format!("{site} answered {status}{}; {remedy}", said.unwrap_or_default()))
+    let message = format!("{site} answered {status}{}; {remedy}", said.unwrap_or_default());
+    if status == StatusCode::NOT_FOUND { Error::NotFound(message) } else { Error::Network(message) }
 }

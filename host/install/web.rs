@@ -4,8 +4,9 @@ use std::net::IpAddr;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use reqwest::header::LOCATION;
-use reqwest::{Client, Method, RequestBuilder, Response, redirect};
+use jiff::Timestamp;
+use reqwest::header::{LOCATION, RETRY_AFTER};
+use reqwest::{Client, Method, RequestBuilder, Response, StatusCode, redirect};
 use tokio::time::timeout;
 use url::{Host, Url};
 
@@ -20,6 +21,8 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 /// An upload is answered only once it is complete.
 const LONGEST_UPLOAD: Duration = Duration::from_secs(30 * 60);
 const MAX_REDIRECTS: usize = 10;
+/// In all, for one request. A server that asks for a longer pause is left for the person to try again.
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 /// For manifests, tokens and errors. Registries need not take a larger manifest either.
 pub const MAX_DOCUMENT_BYTES: u64 = 4 << 20;
 
@@ -56,9 +59,8 @@ fn names_this_machine(url: &Url) -> bool {
 
 /// Resolves an address that the server at `from` named.
 pub fn step(from: &Url, target: &str) -> Result<Url> {
-    let to = from.join(target).map_err(|_| Error::invalid("the server named an address that is no URL"))?;
-    check_step(from, &to)
-        .map_err(|cause| Error::invalid(format!("the server points to {}, but {cause}", site(&to))))?;
+    let to = from.join(target).map_err(|_| Error::Network("the server named an address that is no URL".into()))?;
+    check_step(from, &to).map_err(|cause| Error::Unsafe(format!("the server points to {}, but {cause}", site(&to))))?;
     Ok(to)
 }
 
@@ -76,12 +78,10 @@ impl Web {
         }
         let builder = Client::builder()
             .redirect(redirect::Policy::none())
-            .no_gzip()
-            .no_deflate()
             .connect_timeout(CONNECT_TIMEOUT)
             .user_agent(concat!("toolcell/", env!("CARGO_PKG_VERSION")));
         let client = if is_local { builder.no_proxy() } else { builder }.build().map_err(|error| {
-            Error::invalid(format!(
+            Error::System(format!(
                 "no HTTP client could be set up ({error}); check that the system has CA certificates"
             ))
         })?;
@@ -93,6 +93,30 @@ impl Web {
     pub async fn send(
         &self,
         method: Method,
+        url: Url,
+        prepare: impl Fn(RequestBuilder, &Url) -> RequestBuilder,
+    ) -> Result<Response> {
+        let mut paused = Duration::ZERO;
+        loop {
+            let response = self.send_once(method.clone(), url.clone(), &prepare).await?;
+            if response.status() != StatusCode::TOO_MANY_REQUESTS {
+                return Ok(response);
+            }
+            let retry_after = retry_after(&response);
+            let pause = retry_after.map(|pause| pause.max(Duration::from_secs(1)));
+            match pause.filter(|pause| paused.saturating_add(*pause) <= LONGEST_PAUSE) {
+                Some(pause) => {
+                    tokio::time::sleep(pause).await;
+                    paused += pause;
+                }
+                None => return Err(rate_limited(response.url(), retry_after)),
+            }
+        }
+    }
+
+    async fn send_once(
+        &self,
+        method: Method,
         mut url: Url,
         prepare: impl Fn(RequestBuilder, &Url) -> RequestBuilder,
     ) -> Result<Response> {
@@ -100,7 +124,7 @@ impl Web {
         for _ in 0..=MAX_REDIRECTS {
             let request = prepare(self.client(&url)?.request(method.clone(), url.clone()), &url);
             let response = timeout(patience, request.send()).await.map_err(|_| silent())?.map_err(|error| {
-                Error::invalid(format!(
+                Error::Network(format!(
                     "{} cannot be reached ({}); check the address and the network",
                     site(&url),
                     causes(error)
@@ -111,16 +135,35 @@ impl Web {
                 None => return Ok(response),
             }
         }
-        Err(Error::invalid(format!("it redirects more than {MAX_REDIRECTS} times; check the address")))
+        Err(Error::Network(format!("it redirects more than {MAX_REDIRECTS} times; check the address")))
     }
 
     pub async fn download(&self, url: &Url, max_bytes: u64, progress: &OnProgress) -> Result<Vec<u8>> {
         let response = self.send(Method::GET, url.clone(), |request, _| request).await?;
         if !response.status().is_success() {
-            return Err(Error::invalid(format!("the server answered {}; check the address", response.status())));
+            return Err(Error::Network(format!("the server answered {}; check the address", response.status())));
         }
         body(response, max_bytes, Some(progress)).await
     }
+}
+
+/// The header holds seconds, or a date.
+fn retry_after(response: &Response) -> Option<Duration> {
+    let text = response.headers().get(RETRY_AFTER)?.to_str().ok()?;
+    if let Ok(seconds) = text.parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let time = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok()?;
+    Some(time.duration_since(Timestamp::now()).try_into().unwrap_or_default())
+}
+
+fn rate_limited(url: &Url, retry_after: Option<Duration>) -> Error {
+    let when = retry_after.map_or("later".into(), |pause| format!("in {} s, as its Retry-After says", pause.as_secs()));
+    let message = format!(
+        "{} answered 429, so it has had too many requests; try again {when}. A login often raises a registry's limit",
+        site(url)
+    );
+    Error::RateLimited { message, retry_after }
 }
 
 pub fn location(response: &Response) -> Option<&str> {
@@ -129,7 +172,7 @@ pub fn location(response: &Response) -> Option<&str> {
 
 pub async fn body(mut response: Response, max_bytes: u64, progress: Option<&OnProgress>) -> Result<Vec<u8>> {
     let (total, mut bytes) = (response.content_length(), Vec::new());
-    let cut = |error| Error::invalid(format!("the download was cut off ({}); try again", causes(error)));
+    let cut = |error| Error::Network(format!("the download was cut off ({}); try again", causes(error)));
     loop {
         if total.unwrap_or(0).max(bytes.len() as u64) > max_bytes {
             return Err(too_large(max_bytes));
@@ -145,21 +188,21 @@ pub async fn body(mut response: Response, max_bytes: u64, progress: Option<&OnPr
 pub fn verify(bytes: &[u8], expected: Digest) -> Result<()> {
     match Digest::of(bytes) {
         found if found == expected => Ok(()),
-        found => Err(Error::invalid(format!(
+        found => Err(Error::BadComponent(format!(
             "its sha256 is {found}, not the expected {expected}; it was replaced or damaged, so ask its publisher"
         ))),
     }
 }
 
 pub fn too_large(max_bytes: u64) -> Error {
-    Error::invalid(format!(
+    Error::TooLarge(format!(
         "it is over the limit of {} MiB; check the address, or ask for a smaller build",
         max_bytes >> 20
     ))
 }
 
 fn silent() -> Error {
-    Error::invalid("the server has stopped answering; try again")
+    Error::Network("the server has stopped answering; try again".into())
 }
 
 /// reqwest's own text says only that a request failed.

@@ -34,6 +34,7 @@ where
     if addresses.is_empty() { Err(LookupError::Prohibited) } else { Ok(addresses) }
 }
 
+/// Follows IANA's two registries of special-purpose addresses.
 fn is_public(address: IpAddr) -> bool {
     match address.to_canonical() {
         IpAddr::V4(v4) => {
@@ -41,6 +42,8 @@ fn is_public(address: IpAddr) -> bool {
                 v4.octets(),
                 // "This network", carrier-grade NAT, protocol assignments, benchmarking, multicast and reserved.
                 [0, ..] | [100, 64..=127, ..] | [192, 0, 0, _] | [198, 18..=19, ..] | [224..=255, ..]
+                // The relays of 6to4 and 6a44.
+                | [192, 88, 99, _]
                 // A cloud's instance services, at an address that looks public.
                 | [168, 63, 129, 16]
             );
@@ -51,8 +54,8 @@ fn is_public(address: IpAddr) -> bool {
             [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => {
                 is_public(Ipv4Addr::from_bits(u32::from(high) << 16 | u32::from(low)).into())
             }
-            // Teredo and documentation.
-            [0x2001, 0 | 0xdb8, ..] => false,
+            // Protocol assignments, with Teredo and benchmarking, and the two blocks for documentation.
+            [0x2001, 0..0x200 | 0xdb8, ..] | [0x3fff, 0..0x1000, ..] => false,
             [first, ..] => (0x2000..0x4000).contains(&first),
         },
     }
@@ -72,7 +75,9 @@ mod tests {
 
     #[tokio::test]
     async fn a_name_may_lead_to_public_addresses_only() {
-        for address in ["93.184.215.14", "2606:4700::1", "64:ff9b::5db8:d70e"] {
+        for address in
+            ["93.184.215.14", "2606:4700::1", "64:ff9b::5db8:d70e", "2001:200::1", "3fff:1000::1", "192.88.98.1"]
+        {
             assert_eq!(vet("a.example", &[address], &["a.example"]).await.unwrap(), [address]);
         }
         for address in [
@@ -94,6 +99,23 @@ mod tests {
             "::10.0.0.1",
             "64:ff9b::a00:1",
             "2002:7f00:1::",
+            "192.0.0.170",
+            "192.0.2.1",
+            "192.88.99.2",
+            "198.19.0.1",
+            "198.51.100.1",
+            "203.0.113.1",
+            "240.0.0.1",
+            "64:ff9b:1::1",
+            "100::1",
+            "100:0:0:1::1",
+            "2001::1",
+            "2001:2::1",
+            "2001:10::1",
+            "2001:1ff::1",
+            "2001:db8::1",
+            "3fff:fff::1",
+            "5f00::1",
         ] {
             assert!(
                 matches!(vet("a.example", &[address], &["a.example"]).await, Err(LookupError::Prohibited)),

@@ -3,6 +3,7 @@
 mod address;
 mod clients;
 mod inject;
+mod masks;
 mod outbound;
 mod response;
 mod scrub;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 pub use inject::placeholder;
+pub use masks::Masks;
 pub use outbound::{NetError, Outbound};
 pub use scrub::Scrubber;
 

@@ -10,7 +10,7 @@ use http_body_util::BodyExt;
 use url::{Position, Url};
 
 use super::address::LookupError;
-use super::response::{ResponseBody, for_tool};
+use super::response::{ACCEPTED_ENCODINGS, ResponseBody, for_tool};
 use super::{Network, inject};
 use crate::base::ledger::{Action, Ledger, RefusalKind, Sent};
 use crate::base::limits::Limit;
@@ -18,7 +18,8 @@ use crate::base::text::clip;
 use crate::policy::{LivePermit, Permit};
 
 /// What the tool is told. It never holds a URL, which may hold a secret.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{self:?}")]
 pub enum NetError {
     Denied,
     AddressProhibited,
@@ -100,13 +101,17 @@ impl Outbound {
                 refuse(&reason);
             }
         }
-        // The client sets these, and asks only for encodings that it can undo before we scrub.
+        // These are ours to set. We ask only for encodings that we can undo before we scrub.
         for name in [HOST, CONTENT_LENGTH, ACCEPT_ENCODING] {
             headers.remove(name);
         }
         // In ranges, a resource that holds a secret would arrive in pieces too small to recognise.
         if snapshot.secrets().iter().flat_map(|(_, secret)| &secret.hosts).any(|host| host.is_for_host_of(&url)) {
             headers.remove(RANGE);
+        }
+        // A part of a compressed body cannot be decompressed.
+        if !headers.contains_key(RANGE) {
+            headers.insert(ACCEPT_ENCODING, http::HeaderValue::from_static(ACCEPTED_ENCODINGS));
         }
         let mut request = client.request(method.clone(), url).headers(headers);
         if !body.is_empty() {
@@ -116,7 +121,7 @@ impl Outbound {
         }
 
         let position =
-            self.ledger.note_sent(Sent::Request { method: method.to_string(), url: shown.clone(), status: None });
+            self.ledger.note_sent(Sent::Request { method: method.to_string(), url: shown.clone(), status: None }).await;
         if self.closed.load(Ordering::SeqCst) {
             return Err(NetError::Denied);
         }
@@ -131,7 +136,7 @@ impl Outbound {
             error
         })?;
         self.ledger.set_status(position, response.status().as_u16().into());
-        for_tool(response, self.network.scrubber(&snapshot), self.clone()).map_err(refuse)
+        for_tool(response, self.network.scrubber(&snapshot), self.clone()).await.map_err(refuse)
     }
 
     /// Bodies go out whole, with their length, since many servers refuse chunked uploads.

@@ -9,12 +9,21 @@ use serde_json::Value;
 use super::inject::{NOT_UNRESERVED, placeholder};
 use crate::policy::Secrets;
 
+/// What takes a secret's place.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Replacement {
+    Placeholder,
+    /// The placeholder, cut or padded to the secret's length.
+    SameLength,
+}
+
 #[derive(Default)]
 pub struct Scrubber {
     /// `None` where the project has no secrets.
     finder: Option<AhoCorasick>,
-    forms: Vec<String>,
-    placeholders: Vec<String>,
+    /// Each secret in each of its encodings, and at the same position its placeholder.
+    pub(super) forms: Vec<String>,
+    pub(super) placeholders: Vec<String>,
 }
 
 impl Scrubber {
@@ -22,7 +31,7 @@ impl Scrubber {
         Self::of(secrets.iter().filter_map(|(name, secret)| Some((secret.value()?, placeholder(name)))))
     }
 
-    fn of(values: impl Iterator<Item = (String, String)>) -> Self {
+    pub(super) fn of(values: impl Iterator<Item = (String, String)>) -> Self {
         let pairs = values
             .flat_map(|(value, placeholder)| forms(&value).into_iter().map(move |form| (form, placeholder.clone())));
         let (forms, placeholders): (Vec<_>, Vec<_>) = pairs.unzip();
@@ -35,56 +44,44 @@ impl Scrubber {
         self.finder.is_none()
     }
 
-    fn finds(&self, bytes: &[u8]) -> bool {
-        self.finder.as_ref().is_some_and(|finder| finder.is_match(bytes))
-    }
-
     /// A header's name arrives in lower case.
     pub(super) fn finds_in_name(&self, name: &str) -> bool {
         self.forms.iter().any(|form| form.len() <= name.len() && name.contains(&form.to_ascii_lowercase()))
     }
 
-    pub(super) fn bytes(&self, bytes: &[u8]) -> Vec<u8> {
-        self.finder.as_ref().map_or_else(|| bytes.into(), |finder| finder.replace_all_bytes(bytes, &self.placeholders))
+    pub(super) fn bytes(&self, bytes: &[u8], replacement: Replacement) -> Vec<u8> {
+        let Some(finder) = &self.finder else { return bytes.into() };
+        let mut clean = Vec::with_capacity(bytes.len());
+        finder.replace_all_with_bytes(bytes, &mut clean, |found, secret, clean| {
+            let start = clean.len();
+            clean.extend_from_slice(self.placeholders[found.pattern()].as_bytes());
+            if replacement == Replacement::SameLength {
+                clean.resize(start + secret.len(), b'-');
+            }
+            true
+        });
+        clean
     }
 
-    pub fn text(&self, text: &mut String) {
-        if let Some(finder) = self.finder.as_ref().filter(|finder| finder.is_match(text.as_str())) {
-            *text = finder.replace_all(text, &self.placeholders);
-        }
+    /// The placeholder of each secret that is in `bytes`.
+    pub(super) fn found_in<'a>(&'a self, bytes: &'a [u8]) -> impl Iterator<Item = &'a String> {
+        self.finder
+            .iter()
+            .flat_map(move |finder| finder.find_iter(bytes))
+            .map(|found| &self.placeholders[found.pattern()])
     }
 
     /// Returns whether there was a secret in it.
-    pub fn json(&self, value: &mut Value) -> bool {
-        let mut was_found = false;
-        match value {
-            _ if self.is_empty() => {}
-            Value::String(text) => {
-                was_found = self.finds(text.as_bytes());
-                self.text(text);
-            }
-            Value::Array(items) => items.iter_mut().for_each(|item| was_found |= self.json(item)),
-            Value::Object(fields) => {
-                let scrubbed = std::mem::take(fields).into_iter().map(|(mut key, mut field)| {
-                    was_found |= self.finds(key.as_bytes()) | self.json(&mut field);
-                    self.text(&mut key);
-                    (key, field)
-                });
-                *fields = scrubbed.collect();
-            }
-            Value::Number(number) if self.finds(number.to_string().as_bytes()) => {
-                *value = number.to_string().into();
-                was_found = self.json(value);
-            }
-            _ => {}
-        }
-        was_found
+    pub fn text(&self, text: &mut String) -> bool {
+        let Some(finder) = self.finder.as_ref().filter(|finder| finder.is_match(text.as_str())) else { return false };
+        *text = finder.replace_all(text, &self.placeholders);
+        true
     }
 
     /// Takes from the front of a stream's `buffer` all that no later byte can turn into a secret.
     ///
     /// How much stays must not depend on how like a secret it is, or a server could try out guesses.
-    pub(super) fn drain(&self, buffer: &mut Vec<u8>) -> Vec<u8> {
+    pub(super) fn drain(&self, buffer: &mut Vec<u8>, replacement: Replacement) -> Vec<u8> {
         let longest = self.forms.iter().map(String::len).max().unwrap_or(1);
         let mut safe = buffer.len().saturating_sub(longest - 1);
         // Whole lines can go at once, as a stream of events needs.
@@ -96,7 +93,7 @@ impl Scrubber {
         {
             safe = safe.min(straddling.start());
         }
-        let clean = self.bytes(&buffer[..safe]);
+        let clean = self.bytes(&buffer[..safe], replacement);
         buffer.drain(..safe);
         clean
     }
@@ -147,14 +144,14 @@ mod tests {
             basic("u"),
             basic("us"),
         ] {
-            assert!(scrubber.finds(echo.as_bytes()), "{echo}");
+            assert!(scrubber.text(&mut echo.clone()), "{echo}");
         }
-        assert!(!scrubber.finds(b"a/b+c d") && !scrubber.finds(b"A/B+C D\"E"));
+        assert!(!scrubber.text(&mut "a/b+c d".into()) && !scrubber.text(&mut "A/B+C D\"E".into()));
     }
 
     #[test]
     fn what_is_held_back_tells_nothing_about_a_guess() {
-        let passed = |text: &str| scrubber(&["sk-12345"]).drain(&mut text.into()).len();
+        let passed = |text: &str| scrubber(&["sk-12345"]).drain(&mut text.into(), Replacement::Placeholder).len();
         assert_eq!(passed("some text, and then sk-12"), passed("some text, and then sk-99"));
         assert_eq!(passed("data: 1\n\nsk"), "data: 1\n\n".len());
     }
@@ -168,10 +165,14 @@ mod tests {
             let (mut buffer, mut out) = (Vec::new(), Vec::new());
             for chunk in text.as_bytes().chunks(rng.usize(1..9)) {
                 buffer.extend(chunk);
-                out.extend(scrubber.drain(&mut buffer));
+                out.extend(scrubber.drain(&mut buffer, Replacement::Placeholder));
             }
-            out.extend(scrubber.bytes(&buffer));
-            assert_eq!(String::from_utf8(out), String::from_utf8(scrubber.bytes(text.as_bytes())), "{text}");
+            out.extend(scrubber.bytes(&buffer, Replacement::Placeholder));
+            assert_eq!(
+                String::from_utf8(out),
+                String::from_utf8(scrubber.bytes(text.as_bytes(), Replacement::Placeholder)),
+                "{text}"
+            );
         }
     }
 }

@@ -4,11 +4,12 @@ use super::Operator;
 use crate::base::error::Result;
 use crate::base::ledger::Refusal;
 use crate::history::{Entry, Filter, Page};
-use crate::workspace::{ChangeSet, Commit};
+use crate::workspace::{ChangeSet, Commit, Journal, Reversal, Selection};
 
 impl Operator {
     /// The calls of every process on this project and workspace, newest first.
     pub fn history(&self, filter: &Filter) -> Result<Vec<Entry>> {
+        self.parts().history.expire();
         self.parts().history.find(filter)
     }
 
@@ -33,14 +34,24 @@ impl Operator {
         self.parts().history.purge()
     }
 
-    /// What the call whose id starts with `id` changed, or else the last call whose changes stand.
-    pub fn changes(&self, id: Option<&str>) -> Result<(Commit, ChangeSet)> {
-        self.parts().workspace.journal.changes(id)
+    /// The selected calls, newest first, and what they changed together.
+    pub fn changes(&self, selection: &Selection) -> Result<(Vec<Commit>, ChangeSet)> {
+        self.journal()?.changes(selection)
     }
 
-    /// Reverses those changes, unless that would destroy a later edit. Returns the call it reversed.
-    pub fn undo(&self, id: Option<&str>) -> Result<Commit> {
-        self.parts().workspace.journal.undo(id)
+    /// Reverses those changes in one commit, unless that would destroy a later edit.
+    pub fn undo(&self, selection: &Selection, dry_run: bool) -> Result<Reversal> {
+        self.journal()?.undo(selection, dry_run)
+    }
+
+    /// Reverses the last undo.
+    pub fn redo(&self, dry_run: bool) -> Result<Reversal> {
+        self.journal()?.redo(dry_run)
+    }
+
+    fn journal(&self) -> Result<&Journal> {
+        self.parts().history.expire();
+        self.parts().history.journal()
     }
 
     pub(crate) fn history_page(&self, filter: &Filter, older: Option<i64>) -> Result<Page> {

@@ -11,9 +11,14 @@ use crate::base::digest::Digest;
 use crate::base::error::Result;
 use crate::base::files::{load_json, save_json};
 
+const EARLIER_BUILDS_KEPT: usize = 200;
+
 #[derive(Default, Serialize, Deserialize)]
 struct Builds {
     tools: BTreeMap<String, Build>,
+    /// The latest builds that others have replaced since. Another branch or worktree may still have one.
+    #[serde(default)]
+    earlier: Vec<Digest>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,17 +48,29 @@ impl Policy {
         self.built_from(component).map_or_else(|| component.name.into(), |entry| entry.display().to_string())
     }
 
+    pub fn was_built_here(&self, tool: &str, digest: Digest) -> Result<bool> {
+        let builds = self.builds()?;
+        Ok(builds.tools.get(tool).is_some_and(|build| build.digest == digest) || builds.earlier.contains(&digest))
+    }
+
     /// Notes what a source has just built, and carries over the approvals of the person's own tools.
     /// Returns the tools that it built before and no longer does.
-    pub fn record_build(&self, entry: &Path, folder: &Path, tools: &[(&str, Digest)]) -> Result<Vec<String>> {
+    pub fn record_build(&self, entry: &Path, folder: &Path, tools: &[(&str, Digest)]) -> Result<Vec<(String, Digest)>> {
         let _lock = self.lock()?;
         let mut builds = self.builds()?;
-        let mut gone: Vec<String> =
-            builds.tools.extract_if(.., |_, build| build.entry == entry).map(|(tool, _)| tool).collect();
-        gone.retain(|old| tools.iter().all(|(tool, _)| tool != old));
-        builds.tools.extend(tools.iter().map(|(tool, digest)| {
-            ((*tool).into(), Build { entry: entry.into(), folder: folder.into(), digest: *digest })
-        }));
+        let is_rebuilt = |name: &str| tools.iter().any(|(tool, _)| *tool == name);
+        let replaced = builds.tools.extract_if(.., |name, build| build.entry == entry || is_rebuilt(name));
+        let mut gone: Vec<(String, Digest)> = replaced.map(|(name, build)| (name, build.digest)).collect();
+        for (_, digest) in &gone {
+            if !builds.earlier.contains(digest) {
+                builds.earlier.insert(0, *digest);
+            }
+        }
+        builds.earlier.truncate(EARLIER_BUILDS_KEPT);
+        gone.retain(|(name, _)| !is_rebuilt(name));
+        for (tool, digest) in tools {
+            builds.tools.insert((*tool).into(), Build { entry: entry.into(), folder: folder.into(), digest: *digest });
+        }
         save_json(&self.dir().join("builds.json"), &builds)?;
 
         for path in self.approval_files()? {

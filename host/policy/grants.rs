@@ -163,9 +163,15 @@ impl Extend<Grant> for Grants {
                 Grant::RawSecret(name) => add(&mut self.raw_secrets, name),
                 Grant::Run(rule) => add(&mut self.run, rule),
                 Grant::Confirm(when) => self.confirm = Some(when),
-                Grant::Limit(limit, value) => drop(self.limits.insert(limit, value)),
-                Grant::Config(key, value) => drop(self.config.insert(key, value)),
-                Grant::Env(name, value) => drop(self.env.insert(name, value)),
+                Grant::Limit(limit, value) => {
+                    self.limits.insert(limit, value);
+                }
+                Grant::Config(key, value) => {
+                    self.config.insert(key, value);
+                }
+                Grant::Env(name, value) => {
+                    self.env.insert(name, value);
+                }
             }
         }
     }

@@ -83,11 +83,15 @@ impl PathPattern {
 
     /// Whether everything that `other` covers is surely covered by this pattern.
     pub(crate) fn covers(&self, other: &Self) -> bool {
-        let fixed = other.segments.iter().map_while(|segment| match segment {
+        self == other || self.reach(&other.fixed_names().collect::<Vec<_>>().join("/")) == Reach::Covered
+    }
+
+    /// The names ahead of the first wildcard.
+    pub(crate) fn fixed_names(&self) -> impl Iterator<Item = &str> {
+        self.segments.iter().map_while(|segment| match segment {
             Segment::Name(name) => Some(name.as_str()),
             _ => None,
-        });
-        self == other || self.reach(&fixed.collect::<Vec<_>>().join("/")) == Reach::Covered
+        })
     }
 }
 

@@ -137,7 +137,9 @@ impl SettingsFile {
     pub fn set_pin(self, tool: &str, pin: &Pin) -> Result<()> {
         self.edit(|document| {
             let table = child_table(child_table(document.as_table_mut(), "pins"), tool);
-            pin.origin.iter().for_each(|origin| set(table, "origin", &origin.into()));
+            if let Some(origin) = &pin.origin {
+                set(table, "origin", &origin.into());
+            }
             set(table, "sha256", &pin.sha256.to_string().into());
         })
     }
@@ -186,7 +188,9 @@ fn too_deep_at(text: &str) -> Option<usize> {
                 depth += 1;
                 enclosing.push(depth);
             }
-            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => drop(enclosing.pop()),
+            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => {
+                enclosing.pop();
+            }
             TokenKind::Comma | TokenKind::Newline => depth = enclosing.last().copied().unwrap_or(0),
             _ => {}
         }
@@ -218,7 +222,9 @@ fn set(table: &mut dyn TableLike, key: &str, value: &toml_edit::Value) {
             *old = value.clone();
             *old.decor_mut() = comments;
         }
-        None => drop(table.insert(key, Item::Value(value.clone()))),
+        None => {
+            table.insert(key, Item::Value(value.clone()));
+        }
     }
 }
 

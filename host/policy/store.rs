@@ -69,7 +69,7 @@ impl Snapshot {
 
     /// Whether a person has said yes to a tool's bytes, which even a tool without needs may wait for.
     pub fn is_approved(&self, component: &Component<'_>) -> bool {
-        // A no is stored too. It grants nothing, and always declines something that widens.
+        // Refusals are stored too, so that the person is not asked again. One has no grants, and declines some.
         self.approval(component.name).filter(|approval| approval.digest == component.digest).is_some_and(|approval| {
             approval.grants != Grants::default()
                 || approval.own_source.is_some()

@@ -85,7 +85,9 @@ impl Clock {
         self.guests.fetch_add(1, SeqCst);
         self.was_used.store(true, SeqCst);
         if self.is_parked.load(SeqCst) {
-            self.thread.lock().iter().for_each(Thread::unpark);
+            if let Some(thread) = &*self.thread.lock() {
+                thread.unpark();
+            }
         }
         Ticking(self.clone())
     }

@@ -17,7 +17,7 @@ use super::{Capabilities, Logs, Program, Turn};
 use crate::base::error::{CallError, ErrorKind};
 use crate::base::limits::{Limit, Limits};
 use crate::base::text::{clip, one_line};
-use crate::workspace::Stage;
+use crate::workspace::View;
 
 const MAX_FAILURE_BYTES: usize = 8 << 10;
 
@@ -32,7 +32,7 @@ pub struct Cutoff {
 pub struct Finished<T> {
     pub result: Result<T, CallError>,
     pub logs: Logs,
-    pub stage: Option<Stage>,
+    pub view: Option<View>,
     /// The conversation's memory, if the tool replaced it.
     pub memory: Option<Arc<str>>,
 }
@@ -112,11 +112,11 @@ impl Instance {
         if error.is::<Uninterruptible>() {
             return ErrorKind::Limit.because(cause);
         }
-        // wasmtime has no public types for these two.
+        // wasmtime has no public types for these two, so its words must do. The tests of limits hold it to them.
         if cause.contains("fuel allocated for hostcalls") {
             return limits.exceeded(Limit::ResultKib, "the tool's result is too large");
         }
-        if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) || cause.contains("handles") {
+        if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) || cause.contains("store handle limit") {
             return limits.exceeded(Limit::OpenFiles, "the tool held too many handles");
         }
         let frames = error.downcast_ref::<WasmBacktrace>().into_iter().flat_map(WasmBacktrace::frames);
@@ -149,9 +149,9 @@ impl Program {
                 Ok(handler.call_async(&mut instance.store, (input,)).await?.0)
             })
         });
-        let Finished { result, logs, stage, memory } = finished.await;
+        let Finished { result, logs, view, memory } = finished.await;
         let failed = |Failure { code, message }| failure(&code, &message);
-        Finished { result: result.and_then(|returned| returned.map_err(failed)), logs, stage, memory }
+        Finished { result: result.and_then(|returned| returned.map_err(failed)), logs, view, memory }
     }
 
     /// Calls `render`, which the program must export.
@@ -191,8 +191,7 @@ impl Program {
     {
         let (limits, spares) = (capabilities.limits, &self.sandbox.spares);
         let mut instance = spares.take(self, &limits).unwrap_or_else(|| Instance::new(self, &limits));
-        instance
-            .bound_host_memory(&limits, capabilities.stage.as_ref().map_or(0, |_| limits.amount(Limit::WrittenMib)));
+        instance.bound_host_memory(&limits, capabilities.view.as_ref().map_or(0, |_| limits.amount(Limit::WrittenMib)));
         instance.store.data_mut().attach(capabilities);
 
         let pace = instance.pace.clone();
@@ -210,7 +209,7 @@ impl Program {
         let result = outcome.and_then(|returned| returned.map_err(|error| instance.explain(&error, &limits)));
         let state = instance.store.data_mut();
         let finished =
-            Finished { result, logs: state.capture.logs(), stage: state.detach(), memory: state.new_memory.take() };
+            Finished { result, logs: state.capture.logs(), view: state.detach(), memory: state.new_memory.take() };
         if turn.is_some() {
             spares.retire(instance, limits);
         }

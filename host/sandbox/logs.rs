@@ -9,8 +9,6 @@ use tokio::io::AsyncWrite;
 use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
 use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
 
-/// A panic's message comes last, so this much of the end of standard error survives any flood.
-const LAST_WORDS_BYTES: usize = 2048;
 const WRITE_PERMIT: usize = 64 << 10;
 
 /// What a tool printed.
@@ -21,6 +19,11 @@ pub struct Logs {
     pub stderr: String,
     /// It printed more than was kept.
     pub truncated: bool,
+}
+
+impl Logs {
+    /// A panic's message comes last, so a trap's error quotes this much of the end of standard error.
+    pub const LAST_WORDS_BYTES: usize = 2048;
 }
 
 #[derive(Default)]
@@ -85,8 +88,8 @@ impl OutputStream for Capture {
         captured.truncated |= bytes.len() > room;
         captured.streams[usize::from(self.is_stderr)].extend_from_slice(&bytes[..bytes.len().min(room)]);
         if self.is_stderr {
-            captured.last_words.extend_from_slice(&bytes[bytes.len().saturating_sub(LAST_WORDS_BYTES)..]);
-            captured.last_words.drain(..captured.last_words.len().saturating_sub(LAST_WORDS_BYTES));
+            captured.last_words.extend_from_slice(&bytes[bytes.len().saturating_sub(Logs::LAST_WORDS_BYTES)..]);
+            captured.last_words.drain(..captured.last_words.len().saturating_sub(Logs::LAST_WORDS_BYTES));
         }
         Ok(())
     }

@@ -13,7 +13,8 @@ use super::state::InstanceState;
 use super::{Capabilities, Cutoff, Sandbox, linker};
 use crate::base::error::ErrorKind;
 use crate::base::limits::{Limit, Limits};
-use crate::base::outline::Outline;
+use crate::base::os::Errno;
+use crate::base::outline::{Outline, is_cut_off};
 use crate::base::text::one_line;
 
 pub const TOOL: &str = "toolcell:tool/tool@0.1.0";
@@ -78,19 +79,19 @@ impl Sandbox {
     /// Can take any amount of time and memory, so it belongs in a child process.
     pub fn compile(&self, wasm: &[u8]) -> Result<Vec<u8>, Unusable> {
         let compiled = self.engine.precompile_component(wasm);
-        self.functions.iter().for_each(|functions| functions.save());
+        if let Some(functions) = &self.functions {
+            functions.save();
+        }
         compiled.map_err(|error| {
-            let detail = detail(&error);
-            Unusable::for_good(match detail {
-                _ if detail.contains("end-of-file") || detail.contains("out of bounds (bound") => {
-                    "it is cut off; copy or download it again, or delete and rebuild it".into()
-                }
-                _ if detail.contains("component model async")
-                    || Outline::of(wasm).imports.into_iter().any(is_wasi_3) =>
-                {
-                    WASI_3.into()
-                }
-                _ => format!("it is not a valid WASI 0.2 component ({detail}); rebuild it for wasm32-wasip2"),
+            let missing = error.downcast_ref::<wasmparser::Error>().and_then(wasmparser::Error::missing_wasm_feature);
+            Unusable::for_good(if is_cut_off(wasm) {
+                "it is cut off; copy or download it again, or delete and rebuild it".into()
+            } else if missing.is_some_and(|features| features.cm_async())
+                || Outline::of(wasm).imports.into_iter().any(is_wasi_3)
+            {
+                WASI_3.into()
+            } else {
+                format!("it is not a valid WASI 0.2 component ({}); rebuild it for wasm32-wasip2", detail(&error))
             })
         })
     }
@@ -100,15 +101,17 @@ impl Sandbox {
         // SAFETY: the cache is writable by this user alone and out of every tool's reach, its files
         // are never rewritten in place, and the caller has checked this one's stamp.
         #[allow(unsafe_code)]
-        let component =
-            unsafe { Component::deserialize_file(&self.engine, path) }.map_err(|error| match detail(&error) {
-                detail if detail.contains("exceeds") => Unusable::for_good(format!(
+        let component = unsafe { Component::deserialize_file(&self.engine, path) }.map_err(|error| {
+            let detail = detail(&error);
+            // Short of a failure of the system, only the pool refuses code that this engine has compiled.
+            if error.chain().any(|cause| cause.is::<std::io::Error>() || cause.is::<Errno>()) {
+                Unusable::for_now(format!("its compiled code cannot be loaded ({detail}); check the cache's disk"))
+            } else {
+                Unusable::for_good(format!(
                     "it has more memories, tables or instances than a tool may ({detail}); rebuild it with fewer"
-                )),
-                detail => {
-                    Unusable::for_now(format!("its compiled code cannot be loaded ({detail}); check the cache's disk"))
-                }
-            })?;
+                ))
+            }
+        })?;
         let (ty, handler) = (component.component_type(), export(&component, TOOL, "handler"));
         if handler.is_none()
             && let Some((other, _)) = ty.exports(&self.engine).find(|(name, _)| name.starts_with("toolcell:tool/tool"))
@@ -169,10 +172,7 @@ impl Program {
             })
         });
         finished.await.result.map_err(|error| Unusable {
-            message: format!(
-                "it could not describe itself: {}; mend and rebuild it",
-                one_line(error.message.split(" (limit: ").next().unwrap_or_default(), 600)
-            ),
+            message: format!("it could not describe itself: {}; mend and rebuild it", one_line(error.cause(), 600)),
             outlook: if error.kind == ErrorKind::Limit { Outlook::Perhaps } else { Outlook::Never },
         })
     }

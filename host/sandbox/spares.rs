@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use futures_util::FutureExt;
 use parking_lot::Mutex;
 use tokio::runtime::{Handle, RuntimeFlavor};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Program;
 use super::instance::Instance;
@@ -32,12 +33,11 @@ const SPARES_BACK_TO_BACK: usize = 6;
 /// Large instances take longer to make than to use, so more of them in either queue would only hold memory.
 const QUEUE_BYTES: usize = 64 << 20;
 
-#[derive(Default)]
 pub struct Spares {
     /// The most recently made is last.
     unused: Mutex<VecDeque<Box<Instance>>>,
-    /// One for each used instance that waits to be dropped and replaced.
-    retired: Arc<()>,
+    /// Room for the used instances that wait to be dropped and replaced.
+    room_for_retired: Arc<Semaphore>,
     last_tidied: Mutex<Option<Instant>>,
     /// As of the last call's start.
     is_hurried: AtomicBool,
@@ -48,13 +48,23 @@ pub struct Spares {
 struct Retired {
     used: Box<Instance>,
     limits: Limits,
-    _place: Arc<()>,
+    _place: OwnedSemaphorePermit,
 }
 
-impl Retired {
-    /// How many such instances a queue may hold.
-    fn queue_length(&self, most: usize) -> usize {
-        (QUEUE_BYTES / (self.used.store.data().meter.used + 1)).clamp(2, most)
+/// How many instances like `used` a queue may hold.
+fn queue_length(used: &Instance, most: usize) -> usize {
+    (QUEUE_BYTES / (used.store.data().meter.used + 1)).clamp(2, most)
+}
+
+impl Default for Spares {
+    fn default() -> Self {
+        Self {
+            unused: Mutex::default(),
+            room_for_retired: Arc::new(Semaphore::new(MAX_RETIRED)),
+            last_tidied: Mutex::default(),
+            is_hurried: AtomicBool::default(),
+            janitor: OnceLock::new(),
+        }
     }
 }
 
@@ -67,18 +77,22 @@ impl Spares {
     }
 
     pub fn retire(self: &Arc<Self>, used: Box<Instance>, limits: Limits) {
-        let retired = Retired { used, limits, _place: self.retired.clone() };
-        if Arc::strong_count(&self.retired) > retired.queue_length(MAX_RETIRED) + 1 {
-            drop(retired);
-            return self.note_tidied();
-        }
+        let waiting = MAX_RETIRED - self.room_for_retired.available_permits();
+        let place = self.room_for_retired.clone().try_acquire_owned().ok();
+        let Some(place) = place.filter(|_| waiting < queue_length(&used, MAX_RETIRED)) else {
+            drop(used);
+            self.note_tidied();
+            return;
+        };
+        let retired = Retired { used, limits, _place: place };
         self.note_tidied();
         let (spares, runtime) = (self.clone(), Handle::current());
         if self.is_hurried.load(Relaxed)
             && runtime.runtime_flavor() == RuntimeFlavor::CurrentThread
             && let Some(janitor) = self.janitor()
         {
-            return drop(janitor.send((retired, runtime)));
+            let _ = janitor.send((retired, runtime));
+            return;
         }
         runtime.spawn(async move {
             // This resumes once the thread has nothing else to run, so after the reply has left. The
@@ -100,7 +114,7 @@ impl Spares {
             let janitor = move || {
                 for (retired, runtime) in work {
                     let _context = runtime.enter();
-                    let calls_ahead = retired.queue_length(SPARES_BACK_TO_BACK);
+                    let calls_ahead = queue_length(&retired.used, SPARES_BACK_TO_BACK);
                     spares.tidy(retired, calls_ahead);
                 }
             };

@@ -16,7 +16,7 @@ use crate::base::ledger::Ledger;
 use crate::base::limits::{Limit, Limits};
 use crate::command::Commands;
 use crate::network::Outbound;
-use crate::workspace::Stage;
+use crate::workspace::View;
 
 const MAX_RANDOM_BYTES: u64 = 1 << 20;
 /// A `fields` resource can be this large, and a guest can hold a table full of them.
@@ -35,7 +35,7 @@ pub struct Capabilities {
     /// JSON: the conversation's memory.
     pub memory: Option<Arc<str>>,
     pub progress: Option<ProgressSink>,
-    pub stage: Option<Stage>,
+    pub view: Option<View>,
     pub outbound: Option<Arc<Outbound>>,
     pub commands: Option<Commands>,
 }
@@ -93,15 +93,17 @@ impl InstanceState {
 
     pub fn attach(&mut self, mut capabilities: Capabilities) {
         self.apply(&capabilities.limits);
-        self.files.replace(capabilities.stage.take());
+        self.files.replace(capabilities.view.take());
         self.hooks.outbound = capabilities.outbound.take();
         self.granted = Some(capabilities);
     }
 
     /// Takes everything away again, before the instance waits to be dropped.
-    pub fn detach(&mut self) -> Option<Stage> {
+    pub fn detach(&mut self) -> Option<View> {
         self.granted = None;
-        self.hooks.outbound.take().inspect(|outbound| outbound.close());
+        if let Some(outbound) = self.hooks.outbound.take() {
+            outbound.close();
+        }
         self.files.replace(None)
     }
 

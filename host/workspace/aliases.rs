@@ -12,28 +12,38 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::guards::{Guards, fold};
-use super::path;
+use super::guards::Guards;
+use super::path::{self, fold};
+use super::protected::is_hidden;
 use crate::base::files::{Stamp, read_text};
+use crate::base::os;
 
 const FRESH_FOR: Duration = Duration::from_secs(1);
 const QUICK: Duration = Duration::from_millis(1);
 /// Links can form cycles, which would otherwise yield names without end.
 const MAX_NAMES_PER_LINK: usize = 4;
 
-/// For each link target, folded, the protected names that lead to it.
 #[derive(Default)]
-pub struct Aliases(HashMap<String, Vec<String>>);
+pub struct Aliases {
+    /// For each link target, folded, the protected names that lead to it.
+    targets: HashMap<String, Vec<String>>,
+    /// The hidden files by inode, which their hard links share.
+    hidden_files: HashMap<u64, String>,
+}
 
 impl Aliases {
+    pub fn hidden_file(&self, inode: u64) -> Option<&str> {
+        self.hidden_files.get(&inode).map(String::as_str)
+    }
+
     /// The other names of `path`.
     pub fn of(&self, path: &str) -> Vec<String> {
-        if self.0.is_empty() {
+        if self.targets.is_empty() {
             return Vec::new();
         }
         let path = &*fold(path);
         let targets = path::ancestors(path);
-        let named = targets.filter_map(|target| Some((self.0.get(target)?, path::below(path, target)?)));
+        let named = targets.filter_map(|target| Some((self.targets.get(target)?, path::below(path, target)?)));
         named.flat_map(|(names, rest)| names.iter().map(move |name| path::join(name, rest))).collect()
     }
 }
@@ -54,6 +64,7 @@ struct Listing {
     stamp: Option<Stamp>,
     subdirs: Vec<String>,
     links: Vec<String>,
+    hidden_files: Vec<(u64, String)>,
 }
 
 impl LinkIndex {
@@ -85,7 +96,8 @@ impl LinkIndex {
             dirs.insert(dir, listing);
         }
         let links: Vec<&str> = dirs.values().flat_map(|listing| &listing.links).map(String::as_str).collect();
-        let aliases = Arc::new(follow(root, &links, guards));
+        let hidden_files = dirs.values().flat_map(|listing| listing.hidden_files.iter().cloned()).collect();
+        let aliases = Arc::new(Aliases { hidden_files, ..follow(root, &links, guards) });
         *latest = Some(Scan {
             dirs,
             aliases: aliases.clone(),
@@ -98,13 +110,18 @@ impl LinkIndex {
 }
 
 fn list(host: &Path, dir: &str, stamp: Option<Stamp>) -> Listing {
-    let mut listing = Listing { stamp, subdirs: Vec::new(), links: Vec::new() };
+    let mut listing = Listing { stamp, subdirs: Vec::new(), links: Vec::new(), hidden_files: Vec::new() };
+    let folded_dir = fold(dir);
+    let is_all_hidden = path::ancestors(&folded_dir).map(path::split).any(|(parents, name)| is_hidden(parents, name));
     let mut is_generated = false;
     for entry in fs::read_dir(host).into_iter().flatten().flatten() {
         let (Ok(kind), Ok(name)) = (entry.file_type(), entry.file_name().into_string()) else { continue };
         // Dependencies and build output can be most of a tree, and hold no links that a person made.
         is_generated |=
             !dir.is_empty() && matches!(name.as_str(), "CACHEDIR.TAG" | "pyvenv.cfg") && is_made_by_a_build(dir);
+        if kind.is_file() && (is_all_hidden || is_hidden(&folded_dir, &fold(&name))) {
+            listing.hidden_files.push((os::inode_of(&entry), path::join(dir, &name)));
+        }
         if kind.is_symlink() || (kind.is_file() && name == ".git") {
             listing.links.push(path::join(dir, &name));
         } else if kind.is_dir() && name != "node_modules" && (path::split(dir).1, name.as_str()) != (".git", "objects")
@@ -144,7 +161,7 @@ fn follow(root: &Path, links: &[&str], guards: &Guards) -> Aliases {
             return aliases;
         }
         for (target, name) in found {
-            aliases.0.entry(fold(&target).into()).or_default().push(name);
+            aliases.targets.entry(fold(&target).into()).or_default().push(name);
         }
     }
 }

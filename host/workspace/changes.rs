@@ -1,7 +1,9 @@
 //! What a call changes: for each path, what was there and what will be.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::io::{self, Read};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use bytes::Bytes;
@@ -9,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Rules;
 use super::disk::{Disk, Info, Kind, if_reachable};
-use super::rules::Need;
-use crate::base::error::{CallError, ErrorKind};
+use super::path::fold;
+use super::rules::{Denial, Need};
 use crate::base::ledger::{Action, Ledger};
 use crate::base::os::Errno;
 use crate::base::text::one_line;
@@ -81,6 +83,15 @@ impl PathState {
         })
     }
 
+    /// Equality, modes aside.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Dir { .. }, Self::Dir { .. }) => true,
+            (Self::File { bytes, .. }, Self::File { bytes: others, .. }) => bytes == others,
+            _ => self == other,
+        }
+    }
+
     pub fn bytes(&self) -> Option<&Bytes> {
         if let Self::File { bytes, .. } = self { Some(bytes) } else { None }
     }
@@ -98,12 +109,26 @@ pub(super) struct Change {
     /// `after` is this file, unchanged, so it can keep its identity and times.
     pub moved_from: Option<String>,
     pub modified: Option<SystemTime>,
+    /// The tool whose grants it needs. A person's undo has none.
+    pub tool: Option<Arc<str>>,
+    /// For a new path, a removed one that some disks take for the same, as when `a.txt` becomes `A.txt`.
+    pub respells: Option<String>,
 }
 
 impl Change {
     pub fn new(path: &str, before: PathState, info: Option<Info>, after: PathState) -> Self {
         let was_unsettled = info.is_some_and(|info| !info.stamp.is_settled());
-        Self { path: path.into(), before, after, info, was_unsettled, moved_from: None, modified: None }
+        Self {
+            path: path.into(),
+            before,
+            after,
+            info,
+            was_unsettled,
+            moved_from: None,
+            modified: None,
+            tool: None,
+            respells: None,
+        }
     }
 
     pub fn does_anything(&self) -> bool {
@@ -118,6 +143,18 @@ pub struct ChangeSet {
 }
 
 impl ChangeSet {
+    pub(super) fn new(mut changes: Vec<Change>) -> Self {
+        let removed = changes.iter().filter(|change| change.after == PathState::Absent);
+        let removed: HashMap<String, String> =
+            removed.map(|change| (fold(&change.path).into(), change.path.clone())).collect();
+        if !removed.is_empty() {
+            for change in changes.iter_mut().filter(|change| change.before == PathState::Absent) {
+                change.respells = removed.get(&*fold(&change.path)).cloned();
+            }
+        }
+        Self { changes }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.changes.is_empty()
     }
@@ -126,11 +163,15 @@ impl ChangeSet {
         self.changes.iter().map(|change| FileChange::new(&change.path, &change.before, &change.after)).collect()
     }
 
-    /// Applies the rules once more, since a grant may have been revoked while the call ran.
-    pub(crate) fn check(&self, rules: &Rules, ledger: &Ledger) {
-        for Change { path, before, after, .. } in &self.changes {
+    /// Applies each tool's rules once more, since a grant may have been revoked while the call ran.
+    pub(crate) fn check(&self, rules_by_tool: &[(&str, Rules)], ledger: &Ledger) {
+        for Change { path, before, after, tool, .. } in &self.changes {
             let need = if *before == PathState::Absent && after.is_dir() { Need::MakeDir } else { Need::Write };
-            if let Err(denial) = rules.check(path, need) {
+            let verdict = match rules_by_tool.iter().find(|(name, _)| Some(*name) == tool.as_deref()) {
+                Some((_, rules)) => rules.check(path, need),
+                None => Err(Denial::NotGranted),
+            };
+            if let Err(denial) = verdict {
                 ledger.refuse(Action::Write, path, denial.reason(), denial.kind());
             }
         }
@@ -174,26 +215,5 @@ impl fmt::Display for FileChange {
             ChangeKind::Deleted => "deleted",
         };
         write!(f, "{verb} {}", one_line(&self.path, 300))
-    }
-}
-
-pub(super) fn conflict(path: &str) -> CallError {
-    ErrorKind::Conflict
-        .because(format!("someone else changed {path:?} during the call, so no file was changed; call again"))
-}
-
-/// Sorts a failed system call into the kind of failure that it is to the caller.
-pub(super) fn io_failure(path: &str) -> impl Fn(io::Error) -> CallError {
-    move |error| {
-        let (kind, remedy) = match Errno::from_io_error(&error) {
-            Some(Errno::NOENT | Errno::NOTDIR | Errno::ISDIR | Errno::LOOP | Errno::EXIST | Errno::NOTEMPTY) => {
-                return conflict(path);
-            }
-            Some(Errno::ACCESS | Errno::PERM | Errno::ROFS) => {
-                (ErrorKind::Denied, "check its permissions, and its folder's")
-            }
-            _ => (ErrorKind::Limit, "check the disk and its free space"),
-        };
-        kind.because(format!("cannot write {path:?}: {error}. No file was changed; {remedy}"))
     }
 }

@@ -15,6 +15,15 @@ const SEARCH_TIME: Duration = Duration::from_secs(2);
 const MAX_LINES: usize = 500_000;
 
 impl ChangeSet {
+    /// Every old and new content.
+    pub(crate) fn contents(&self) -> impl Iterator<Item = &[u8]> {
+        self.changes
+            .iter()
+            .flat_map(|change| [change.before.bytes(), change.after.bytes()])
+            .flatten()
+            .map(|bytes| &bytes[..])
+    }
+
     /// The text is the files' own, so pass it through `printable` before it reaches a terminal.
     pub fn diff(&self) -> String {
         let deadline = Instant::now() + SEARCH_TIME;
@@ -47,9 +56,18 @@ impl ChangeSet {
     }
 }
 
+/// The bytes as text, unless they are binary or too long to compare.
+pub(super) fn comparable_text(bytes: &bytes::Bytes) -> Option<&str> {
+    plain_text(bytes).filter(|text| text.matches(['\n', '\r']).nth(MAX_LINES).is_none())
+}
+
+fn plain_text(bytes: &[u8]) -> Option<&str> {
+    str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
+}
+
 fn text(state: &PathState) -> Option<&str> {
     match state {
-        PathState::File { bytes, .. } => str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')),
+        PathState::File { bytes, .. } => plain_text(bytes),
         PathState::Link { target } => Some(target),
         PathState::Absent | PathState::Dir { .. } => Some(""),
     }

@@ -1,11 +1,9 @@
 //! The paths that a broad grant does not open.
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use unicode_normalization::UnicodeNormalization;
-
-use super::path::{self, RESERVED};
+use super::path::{self, RESERVED, fold};
+use super::protected::{holds_protected_names, is_hidden, is_read_only};
 use crate::base::files::{read_text, resolve_existing};
 use crate::base::home::{Places, SETTINGS_FILE, TOOL_ENTRY_FILES, TOOLS_DIR};
 use crate::policy::CommandRule;
@@ -46,19 +44,20 @@ impl Guards {
     pub fn on(&self, path: &str, writing: bool) -> Vec<(Guard, usize)> {
         let folded = fold(path);
         let mut found = Vec::new();
-        let (mut parent, mut in_git) = ("", false);
+        let mut parents = "";
         for (name, depth) in folded.split_terminator('/').zip(1..) {
+            let is_component = || name.ends_with(".wasm") && path::split(parents).1 == TOOLS_DIR;
             if name.starts_with(RESERVED) {
                 found.push((Guard::Private, depth));
-            } else if is_hidden(parent, name) || (in_git && matches!(name, "config" | "config.worktree")) {
+            } else if is_hidden(parents, name) {
                 found.push((Guard::Hidden, depth));
-            } else if writing && (name == SETTINGS_FILE || (parent == TOOLS_DIR && name.ends_with(".wasm"))) {
+            } else if writing && (name == SETTINGS_FILE || is_component()) {
                 found.push((Guard::Sealed, depth));
-            } else if writing && is_read_only(parent, name) {
+            } else if writing && is_read_only(parents, name) {
                 found.push((Guard::ReadOnly, depth));
             }
-            in_git |= name == ".git";
-            parent = name;
+            let separator = usize::from(depth > 1);
+            parents = &folded[..parents.len() + separator + name.len()];
         }
         if self.private.iter().any(|dir| path::below(&folded, dir).is_some()) {
             found.push((Guard::Private, 0));
@@ -91,112 +90,11 @@ impl Guards {
     /// Whether a link of this name lends its guards to its target, or to something below that.
     pub fn matters_as_link(&self, path: &str) -> bool {
         let folded = fold(path);
-        matches!(path::split(&folded).1, ".github" | ".cargo" | ".config" | ".docker" | ".gem" | TOOLS_DIR)
+        let name = path::split(&folded).1;
+        name == TOOLS_DIR
+            || holds_protected_names(name)
             || self.tools.as_deref().is_some_and(|tools| path::below(&folded, tools).is_some())
             || !self.on(path, true).is_empty()
-    }
-}
-
-fn is_hidden(parent: &str, name: &str) -> bool {
-    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let is_env =
-        extension == "env" || name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_', '~']));
-    let is_example =
-        || name.split(['.', '-', '_']).any(|word| matches!(word, "example" | "sample" | "template" | "dist"));
-    let is_ssh_key = name.starts_with("id_")
-        && ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key));
-    (is_env && !is_example())
-        || (is_ssh_key && extension != "pub")
-        || matches!(extension, "pem" | "key" | "p8" | "p12" | "pfx" | "ppk" | "jks" | "keystore" | "kdbx" | "tfstate")
-        || matches!(
-            (parent, name),
-            (
-                _,
-                ".ssh"
-                    | ".aws"
-                    | ".azure"
-                    | ".gnupg"
-                    | ".kube"
-                    | ".npmrc"
-                    | ".pypirc"
-                    | ".netrc"
-                    | "_netrc"
-                    | ".pgpass"
-            ) | (
-                _,
-                ".git-credentials"
-                    | ".htpasswd"
-                    | ".vault-token"
-                    | ".dev.vars"
-                    | ".claude.json"
-                    | "terraform.tfstate.backup"
-            ) | (".cargo" | ".gem", "credentials" | "credentials.toml")
-                | (".docker", "config.json")
-                | (".config", "gcloud" | "gh")
-                | (".claude", ".credentials.json")
-                | (".codex", "auth.json")
-        )
-}
-
-fn is_read_only(parent: &str, name: &str) -> bool {
-    name.ends_with(".code-workspace")
-        || matches!(
-            (parent, name),
-            (
-                _,
-                ".git"
-                    | ".gitconfig"
-                    | ".gitmodules"
-                    | ".hg"
-                    | ".jj"
-                    | ".husky"
-                    | ".githooks"
-                    | ".pre-commit-config.yaml"
-                    | "lefthook.yml"
-            ) | (_, ".envrc" | ".direnv" | "mise.toml" | ".mise.toml" | ".yarnrc" | ".yarnrc.yml" | ".pnpmfile.cjs")
-                | (_, ".profile" | ".bashrc" | ".bash_profile" | ".zshrc" | ".zshenv" | ".zprofile")
-                | (
-                    _,
-                    ".gitlab-ci.yml"
-                        | ".circleci"
-                        | ".mcp.json"
-                        | ".claude"
-                        | ".codex"
-                        | ".cursor"
-                        | ".gemini"
-                        | ".windsurf"
-                        | ".continue"
-                )
-                | (
-                    _,
-                    ".opencode"
-                        | "opencode.json"
-                        | ".vscode"
-                        | ".idea"
-                        | ".zed"
-                        | ".devcontainer"
-                        | ".devcontainer.json"
-                )
-                | (_, ".nvim.lua" | ".exrc" | ".dir-locals.el")
-                | (".github", "workflows" | "actions" | "hooks")
-                | (".cargo", "config" | "config.toml")
-        )
-}
-
-/// Makes equal the names that some file system takes for the same.
-pub fn fold(path: &str) -> Cow<'_, str> {
-    if !path.is_ascii() {
-        let is_ignored = |c: &char| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
-        path.nfd()
-            .filter(|c| !is_ignored(c))
-            .flat_map(char::to_uppercase)
-            .flat_map(char::to_lowercase)
-            .collect::<String>()
-            .into()
-    } else if path.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        path.to_ascii_lowercase().into()
-    } else {
-        path.into()
     }
 }
 

@@ -1,4 +1,4 @@
-//! The files that tools work on: path rules, staged writes, and the commit that makes them real.
+//! The files that tools work on: path rules, transactions, each tool's view of one, and the commit that makes them real.
 //!
 //! Paths here are relative to the workspace, separated by `/`, with no `.` or `..`. The workspace
 //! itself is the empty string.
@@ -6,25 +6,32 @@
 mod aliases;
 mod changes;
 mod commit;
+mod conflict;
 mod diff;
 mod disk;
 mod guards;
 mod path;
+mod protected;
 mod rules;
-mod stage;
 #[cfg(test)]
 mod tests;
+mod transaction;
+mod turn;
+mod view;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use changes::{ChangeKind, ChangeSet, FileChange};
-pub use commit::{Author, Commit, Journal};
+pub use commit::{Author, Commit, Journal, Reversal, Selection};
+pub use conflict::{Look, NotCommitted};
 pub use disk::Kind;
 pub use guards::tool_entry;
 pub use path::SCRATCH;
 pub use rules::Rules;
-pub use stage::{FsError, FsResult, Handle, OpenMode, PathsRead, Stage, Stat};
+pub use transaction::Transaction;
+pub use turn::CommitTurn;
+pub use view::{Access, FsError, FsResult, Handle, Lookout, OpenMode, PathsRead, Stat, View};
 
 use crate::base::home::Places;
 use crate::base::threads::off_thread;
@@ -35,14 +42,22 @@ use guards::{Guard, Guards};
 /// What all calls in one workspace share.
 pub struct Workspace {
     root: PathBuf,
+    /// The root and its aliases, the longest first.
+    host_paths: Vec<String>,
     guards: Guards,
     links: LinkIndex,
+    line: turn::Line,
     pub journal: Journal,
 }
 
 impl Workspace {
     pub fn new(places: &Places) -> Self {
+        let all = places.workspace_aliases.iter().chain([&places.workspace]);
+        let mut host_paths: Vec<String> = all.filter_map(|path| path.to_str().map(String::from)).collect();
+        host_paths.sort_by_key(|path| std::cmp::Reverse(path.len()));
         Self {
+            host_paths,
+            line: turn::Line::default(),
             root: places.workspace.clone(),
             guards: Guards::new(places),
             links: LinkIndex::default(),
@@ -87,6 +102,7 @@ impl Workspace {
             workspace: self.clone(),
             permit: permit.clone(),
             aliases,
+            spellings: Default::default(),
         }
     }
 }

@@ -1,11 +1,16 @@
 //! The one place that decides whether a tool may touch a path.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+
 use super::aliases::Aliases;
-use super::guards::{Guard, fold};
+use super::disk::{Disk, Info};
+use super::guards::Guard;
+use super::path::fold;
 use super::{Workspace, path};
-use crate::base::files::resolve_existing;
+use crate::base::files::{Stamp, resolve_existing};
 use crate::base::ledger::RefusalKind;
 use crate::policy::{PathPattern, Permit, Reach};
 
@@ -37,6 +42,7 @@ pub enum Denial {
     Ambiguous,
     Link,
     Special,
+    NotAPath,
 }
 
 impl Denial {
@@ -54,6 +60,9 @@ impl Denial {
             Self::Ambiguous => "this could be the workspace's own host path, or the folder of that name inside it",
             Self::Link => "tools cannot create or move links",
             Self::Special => "it is not a regular file or directory",
+            Self::NotAPath => {
+                "it starts like a home directory, a URL or a drive; give a path relative to the workspace"
+            }
         }
     }
 
@@ -78,6 +87,8 @@ pub struct Rules {
     pub(super) permit: Arc<Permit>,
     pub(super) aliases: Option<Arc<Aliases>>,
     pub(super) scripts: Vec<String>,
+    /// Whether the disk takes a path and a grant's spelling of it for the same.
+    pub(super) spellings: Mutex<HashMap<[String; 2], bool>>,
 }
 
 impl Rules {
@@ -89,12 +100,50 @@ impl Rules {
         let patterns = grants.write.iter().chain(grants.read.iter().filter(|_| !need.writes()));
         // libc looks at the root before anything else, whatever is granted.
         let least = if path.is_empty() { Reach::OnTheWay } else { Reach::Outside };
-        let reach =
-            patterns.map(|pattern| pattern.reach(path)).fold(least, Reach::max).min(self.past_guards(path, need)?);
+        let reach = patterns
+            .map(|pattern| self.reach(pattern, path))
+            .fold(least, Reach::max)
+            .min(self.past_guards(path, need)?);
         match (reach, need) {
             (Reach::Covered, _) | (Reach::OnTheWay, Need::See | Need::MakeDir) => Ok(reach),
             _ => Err(Denial::NotGranted),
         }
+    }
+
+    /// A grant follows the disk: where that takes `SRC` for `src`, so does a grant of `src`.
+    fn reach(&self, pattern: &PathPattern, path: &str) -> Reach {
+        let reach = pattern.reach(path);
+        if reach != Reach::Outside {
+            return reach;
+        }
+        let (mut granted, mut rest) = (String::new(), path);
+        for fixed in pattern.fixed_names().take(path::depth(path)) {
+            let (name, below) = rest.split_once('/').unwrap_or((rest, ""));
+            if fold(name) != fold(fixed) {
+                return Reach::Outside;
+            }
+            granted = path::join(&granted, fixed);
+            rest = below;
+        }
+        let typed = path[..path.len() - rest.len()].trim_end_matches('/');
+        if typed == granted {
+            return Reach::Outside;
+        }
+        let ask_the_disk = || Disk::new(self.workspace.root()).is_one_entry(typed, &granted);
+        let is_same = *self.spellings.lock().entry([typed.into(), granted.clone()]).or_insert_with(ask_the_disk);
+        if is_same { pattern.reach(&path::join(&granted, rest)) } else { Reach::Outside }
+    }
+
+    /// A hard link to a hidden file is hidden too.
+    pub(super) fn check_identity(&self, path: &str, stamp: &Stamp) -> Result<(), Denial> {
+        let hidden = self.aliases.as_ref().and_then(|aliases| aliases.hidden_file(stamp.inode));
+        let Some(hidden) = hidden.filter(|hidden| *hidden != path) else { return Ok(()) };
+        let is_same_file = |info: Info| (info.stamp.device, info.stamp.inode) == (stamp.device, stamp.inode);
+        let is_linked = Disk::new(self.workspace.root()).info(hidden).ok().flatten().is_some_and(is_same_file);
+        if is_linked && self.lift(path, path::depth(path), Need::Read) != Reach::Covered {
+            self.past_guards(hidden, Need::Read)?;
+        }
+        Ok(())
     }
 
     fn past_guards(&self, path: &str, need: Need) -> Result<Reach, Denial> {
@@ -124,7 +173,7 @@ impl Rules {
         let typed = &self.permit.typed;
         let names_it = |pattern: &&PathPattern| pattern.literal().is_some_and(|literal| path::depth(literal) >= depth);
         let patterns = typed.write.iter().chain(typed.read.iter().filter(|_| !need.writes()));
-        patterns.filter(names_it).map(|pattern| pattern.reach(path)).fold(Reach::Outside, Reach::max)
+        patterns.filter(names_it).map(|pattern| self.reach(pattern, path)).fold(Reach::Outside, Reach::max)
     }
 
     /// Whether a tool may hand this path to a command, which no grant confines.
@@ -135,6 +184,9 @@ impl Rules {
         for host in [resolve_existing(&host).ok().filter(|_| !is_dangling), Some(host)] {
             let path = host.and_then(|host| path::from_host(root, &host)).ok_or(Denial::Outside.reason())?;
             self.past_guards(&path, Need::Read).map_err(Denial::reason)?;
+            if let Some(stamp) = Stamp::at(&root.join(&path)) {
+                self.check_identity(&path, &stamp).map_err(Denial::reason)?;
+            }
         }
         Ok(())
     }

@@ -156,3 +156,33 @@ fn only_building_builds_and_other_folders_are_left_alone() {
     assert_fails(&project.call("unbuilt", json!({})), "unknown_tool", "toolcell build unbuilt");
     assert!(!project.dir.join("tools/unbuilt.wasm").exists());
 }
+
+/// A project whose `tools/hi` is a Python tool that returns `text`.
+fn with_source(text: &str) -> Fixture {
+    let project = Fixture::new(&[]);
+    project.write("tools/hi/tool.yml", "description: Hi.\nhandler: handler.py:main\ninput_schema: { type: object }\n");
+    project.write("tools/hi/handler.py", format!("def main():\n    return {text:?}\n"));
+    project
+}
+
+#[test]
+fn a_build_replaces_no_strangers_tool_of_the_same_path_and_follows_no_link() {
+    let (stranger, project) = (with_source("theirs"), with_source("ours"));
+    stranger.run(&["build"]).ok();
+    let theirs = fs::read(stranger.dir.join("tools/hi.wasm")).unwrap();
+    project.add("hi", &theirs);
+    project.run(&["build"]).fails(1, "built elsewhere, from other sources");
+    assert!(fs::read(project.dir.join("tools/hi.wasm")).unwrap() == theirs);
+
+    // In a team's clone the old file stays in Git.
+    project.git(&["init"]);
+    project.git(&["add", "tools"]);
+    project.git(&["commit", "--message", "Add hi"]);
+    project.run(&["build"]).ok();
+    assert_eq!(value(project.call("hi", json!({}))), "ours");
+
+    fs::rename(project.dir.join("tools"), project.dir.with_file_name("elsewhere")).unwrap();
+    project.link("tools", "../elsewhere");
+    project.run(&["build"]).fails(1, "tools/ is a link");
+    project.run(&["new", "other", "--lang", "python"]).fails(1, "tools/ is a link");
+}

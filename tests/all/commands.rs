@@ -35,7 +35,10 @@ fn a_command_gets_its_slots_as_plain_arguments_in_the_workspace() {
         json!({ "status": 3, "stdout": format!("{}|--mode=a|{note}||", project.dir.display()), "stderr": "oh\n" });
     assert_eq!(run(&project, json!({ "name": "job", "slots": { "mode": "a", "note": note } })), expected);
     assert_eq!(run(&project, json!({ "argv": ["./job.sh", "--mode=a", note] })), expected);
-    assert_eq!(project.log(&[])[0]["sent"], json!([{ "type": "command", "name": "job", "status": 3 }]));
+    assert_eq!(
+        project.log(&[])[0]["sent"],
+        json!([{ "type": "command", "name": "job", "slots": { "mode": "a", "note": note }, "status": 3 }])
+    );
 
     for (request, reason) in [
         (json!({ "name": "other" }), "not granted"),
@@ -154,4 +157,40 @@ fn a_call_that_ran_a_command_is_never_retried() {
         "command job (exit status 0)",
     );
     assert_eq!(project.read("runs").unwrap(), "ran\n");
+}
+
+#[test]
+fn every_descendant_ends_with_the_call_and_with_toolcell_and_the_history_has_the_command() {
+    // Each leaves the command's process group in another way.
+    let script = r#"step='echo $$ >> pids; exec sleep 600'
+        setsid sh -c "$step" &
+        (setsid sh -c "$step" &)
+        timeout 600 sh -c "$step""#;
+    for is_killed in [false, true] {
+        let project = with_script("./job.sh {target:word}", script);
+        let mut client = project.serve();
+        let steps = json!([["run", { "name": "job", "slots": { "target": "prod" } }]]);
+        let id = client.begin("tools/call", json!({ "name": "probe", "arguments": { "steps": steps } }));
+        let pids = || project.read("pids").unwrap_or_default();
+        eventually("all three run", || pids().lines().filter(|pid| is_running(pid)).count() == 3);
+        if is_killed {
+            client.child.kill().unwrap()
+        } else {
+            client.cancel(id)
+        }
+        eventually("all three have ended", || !pids().lines().any(is_running));
+
+        eventually("the call is recorded", || project.log(&[])[0]["unfinished"] == is_killed);
+        let calls = project.log(&[]);
+        assert_eq!((calls.len(), &calls[0]["sent"][0]["slots"]), (1, &json!({ "target": "prod" })));
+    }
+}
+
+#[test]
+fn a_missing_program_is_named_and_not_listed_as_run() {
+    let outcome =
+        Fixture::probe(&["--run", "./gone.sh", "--confirm", "never"]).steps(json!([["run", { "name": "gone" }]]));
+    assert!(
+        outcome["value"][0].as_str().unwrap().contains("cannot start \"./gone.sh\"") && outcome.get("sent").is_none()
+    );
 }

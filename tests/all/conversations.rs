@@ -102,3 +102,15 @@ fn over_http_a_conversation_is_the_named_one_or_the_session_or_none() {
     assert_error(&server.call(json!({ "name": "no_repeat" })), "denied", "only be called within a conversation");
     assert_fails(&project.call("second", json!({})), "denied", "only be called within a conversation");
 }
+
+#[test]
+fn a_call_that_lost_the_memory_to_another_runs_again_and_finds_it() {
+    let web = crate::support::web::Web::plain();
+    let project = Fixture::probe(&["--net", &web.host]);
+    let mut client = project.serve();
+    let slow = json!([["get-memory"], ["set-memory", { "by": "slow" }], ["progress", 1], ["http", { "url": web.url("/gate") }]]);
+    let id = client.begin_until_progress("probe", slow);
+    client.steps(json!([["set-memory", { "by": "quick" }]]));
+    web.open_gate();
+    assert_eq!(answers(&client.response(id)["result"])[0], json!({ "by": "quick" }));
+}

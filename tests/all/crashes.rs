@@ -2,7 +2,9 @@
 
 use std::fs;
 use std::io::Write;
+use std::process::Child;
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use crate::support::*;
@@ -91,4 +93,100 @@ fn the_state_directory_may_be_on_another_file_system() {
     project.answers(json!([["rename", "a", "b"]]));
     project.run(&["undo"]).ok();
     assert_eq!((project.read("a").as_deref(), project.read("b")), (Some("old"), None));
+}
+
+/// Starts a large commit, and sends `signal` once some files are new and others still old.
+fn interrupt_commit(project: &Fixture, flags: &[&str], folder: &str, signal: Signal) -> Child {
+    let inner = project.dir.join(flags.last().unwrap_or(&".")).join(folder);
+    let is_new = |index: usize| fs::read_to_string(inner.join(index.to_string())).is_ok_and(|text| text == "new");
+    fs::create_dir_all(&inner).unwrap();
+    for _ in 0..50 {
+        (0..1000).for_each(|index| fs::write(inner.join(index.to_string()), "old").unwrap());
+        let input = json!({ "steps": [["write-many", folder, 1000, "new"]] }).to_string();
+        let mut child = project.program(BINARY).args(flags).args(["call", "probe", &input]).spawn().unwrap();
+        while !is_new(0) && child.try_wait().unwrap().is_none() {}
+        let _ = kill_process(Pid::from_child(&child), Signal::STOP);
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        if is_new(0) && !is_new(999) {
+            kill_process(Pid::from_child(&child), signal).unwrap();
+            return child;
+        }
+        let _ = kill_process(Pid::from_child(&child), Signal::CONT);
+        child.wait().unwrap();
+    }
+    panic!("no signal landed inside a commit");
+}
+
+#[test]
+fn after_a_kill_a_subfolder_a_parent_or_the_renamed_folder_is_all_old_too() {
+    for (killed_in, folder, is_renamed, next_in) in [
+        (".", "d", false, "d"),
+        ("d", ".", false, "."),
+        (".", "d", true, "."),
+        (".", "d", true, "d"),
+        ("d", ".", true, "."),
+    ] {
+        let mut project = Fixture::new(&["probe"]);
+        project.write("d/0", "");
+        project.allow("probe", &["--workspace", killed_in, "--write", "."]);
+        interrupt_commit(&project, &["--workspace", killed_in], folder, Signal::KILL).wait().unwrap();
+        if is_renamed {
+            let renamed = project.dir.with_file_name("renamed");
+            fs::rename(std::mem::replace(&mut project.dir, renamed), &project.dir).unwrap();
+        }
+        project.run(&["--workspace", next_in, "doctor"]);
+        let contents: Vec<String> = tree(&project.dir.join("d")).into_values().collect();
+        assert!(
+            contents.len() == 1000 && contents.iter().all(|content| content.ends_with("old")),
+            "{killed_in} {next_in}"
+        );
+    }
+}
+
+#[test]
+fn a_stopped_commit_holds_up_only_the_workspaces_that_it_overlaps() {
+    let project = Fixture::probe(&["--write", "."]);
+    for folder in ["d", "beside"] {
+        project.write(&format!("{folder}/0"), "");
+        project.allow("probe", &["--workspace", folder, "--write", "."]);
+    }
+    let mut stopped = interrupt_commit(&project, &["--workspace", "d"], ".", Signal::STOP);
+    let write = json!({ "steps": [["write", "a", "x"]] });
+    value(project.call_with("probe", write.clone(), &["--workspace", "beside"]));
+    project.run(&["--workspace", "d", "revoke", "probe"]).ok();
+
+    let mut above = project.serve();
+    let id = above.begin("tools/call", json!({ "name": "probe", "arguments": write }));
+    above.tools();
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    assert_eq!(project.read("a"), None);
+    kill_process(Pid::from_child(&stopped), Signal::CONT).unwrap();
+    assert!(stopped.wait().unwrap().success());
+    assert_eq!(above.response(id)["result"]["isError"], false);
+}
+
+#[test]
+#[ignore = "tests/disks/run mounts a disk for it, and runs it"]
+fn on_a_disk_that_is_really_full_no_command_dies_and_nothing_is_lost() {
+    let mut project = Fixture::new(&["probe"]);
+    let home = tempfile::tempdir_in(std::env::var_os("TOOLCELL_SMALL_DISK").unwrap()).unwrap();
+    std::os::unix::fs::symlink(project.home().join("cache"), home.path().join("cache")).unwrap();
+    project.env.push(("TOOLCELL_HOME", home.path().display().to_string()));
+    project.allow("probe", &["--write", "."]);
+    project.answers(json!([["write", "a", "first"]]));
+    let mut filler = fs::File::create(home.path().join("filler")).unwrap();
+    while filler.write_all(&[1; 1024]).and_then(|()| filler.sync_data()).is_ok() {}
+
+    // Each step leaves a little more room, so that the disk fills up at another point of the work.
+    for _ in 0..40 {
+        assert_eq!(project.answers(json!([["read", "a"]])), json!(["first"]));
+        for command in ["log", "diff", "list", "doctor"] {
+            let ran = project.run(&[command]);
+            assert!(matches!(ran.status, 0 | 1), "{command}: {ran:?}");
+        }
+        filler.set_len(filler.metadata().unwrap().len() - 1024).unwrap();
+    }
+    filler.set_len(0).unwrap();
+    project.run(&["undo"]).ok();
+    assert_eq!(project.read("a"), None);
 }

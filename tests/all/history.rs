@@ -1,4 +1,4 @@
-//! Dry runs, the log, diff and undo.
+//! Dry runs and the log.
 
 use std::fs;
 
@@ -18,7 +18,7 @@ fn a_dry_run_prints_the_diff_that_the_real_call_then_has() {
 
     assert_eq!(project.run(&["call", "probe", &input, "--dry-run"]).ok().stdout, expected);
     assert_eq!(project.tree(), before);
-    project.run(&["diff"]).fails(1, "no call's changes stand");
+    project.run(&["diff"]).fails(1, "no changes");
     project.run(&["call", "probe", &input]).ok();
     assert_eq!(project.run(&["diff"]).ok().stdout, expected);
 
@@ -55,43 +55,7 @@ fn the_log_keeps_what_a_call_touched_and_not_what_it_was_told() {
 
     project.run(&["log", "--purge"]).ok();
     assert_eq!(count(&[]), 0);
-    project.run(&["undo"]).fails(1, "no call's changes stand");
-}
-
-#[test]
-fn undo_goes_back_one_call_at_a_time_and_says_which() {
-    let project = Fixture::probe(&["--write", "."]);
-    project.write("dir/a", "one");
-    project.link("dir/link", "a");
-    let first_tree = project.tree();
-    let first = project.steps(json!([["write", "dir/a", "two"]]))["id"].take();
-    let second = project.steps(json!([["remove-tree", "dir"], ["write", "dir", "now a file"]]))["id"].take();
-    project.steps(json!([["read", "dir"]]));
-
-    project.run(&["undo", first.as_str().unwrap()]).fails(1, r#""dir/a" has been changed since"#);
-    for id in [&second, &first] {
-        assert!(project.run(&["undo"]).ok().stdout.contains(&format!("call {} (probe", id.as_str().unwrap())));
-    }
-    assert_eq!(project.tree(), first_tree);
-    assert!(project.log(&["--changed"]).iter().all(|call| call["undone"] == true));
-    project.run(&["undo", &first.as_str().unwrap()[..8]]).fails(1, "undone already");
-    project.run(&["undo"]).fails(1, "no call's changes stand");
-}
-
-#[test]
-fn undo_refuses_to_destroy_a_later_edit_and_names_the_file() {
-    let project = Fixture::probe(&["--write", "."]);
-    project.write("kept", "one");
-    project.answers(json!([["write", "kept", "two"], ["mkdir", "d"], ["write", "d/new", "x"]]));
-    for (path, complaint) in [("d/new", r#""d/new" has been changed"#), ("d/mine", r#""d/mine" has been added"#)] {
-        project.write(path, "a person's");
-        let edited = project.tree();
-        project.run(&["undo"]).fails(1, complaint);
-        assert_eq!(project.tree(), edited);
-        fs::remove_file(project.dir.join(path)).unwrap();
-    }
-    project.run(&["undo"]).ok();
-    assert_eq!((project.read("kept").as_deref(), project.tree().len()), (Some("one"), 1));
+    project.run(&["undo"]).fails(1, "no changes");
 }
 
 #[test]

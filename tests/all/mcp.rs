@@ -142,3 +142,19 @@ fn the_server_survives_garbage_and_exits_when_its_input_ends() {
         assert!(client.child.wait().unwrap().success());
     }
 }
+
+#[test]
+fn two_requests_with_one_id_get_two_replies_and_one_runs() {
+    let web = crate::support::web::Web::plain();
+    let project = Fixture::probe(&["--net", &web.host]);
+    let mut client = project.serve();
+    let params = json!({ "name": "probe", "arguments": { "steps": [["http", { "url": web.url("/gate") }]] } });
+    let request = json!({ "id": 77, "method": "tools/call", "params": params });
+    client.send(request.clone());
+    client.send(request.clone());
+    assert_eq!(client.response(77)["error"]["code"], -32600);
+    web.open_gate();
+    assert_eq!((&client.response(77)["result"]["isError"], web.requests().len()), (&json!(false), 1));
+    client.send(request);
+    assert_eq!(client.response(77)["result"]["isError"], false);
+}

@@ -181,3 +181,27 @@ fn retries_are_off_by_default_start_afresh_and_never_repeat_a_post() {
     assert_eq!(attempt("retries=5", "GET"), (json!(0), Some("x".into()), 3));
     assert_eq!(attempt("retries=5", "POST"), (Value::Null, None, 1));
 }
+
+#[test]
+fn an_unsafe_request_is_in_the_history_before_it_is_sent() {
+    for (method, recorded) in [("POST", 1), ("GET", 0)] {
+        let web = Web::plain();
+        let project = Fixture::probe(&["--net", &web.host]);
+        let mut client = project.serve();
+        let steps = json!([["http", { "method": method, "url": web.url("/gate") }]]);
+        client.begin("tools/call", json!({ "name": "probe", "arguments": { "steps": steps } }));
+        eventually("the request arrives", || !web.requests().is_empty());
+        drop(client);
+        assert_eq!(project.run(&["log"]).ok().stdout.matches("unfinished").count(), recorded);
+    }
+}
+
+#[test]
+fn a_compressed_body_arrives_whole_or_fails() {
+    let web = Web::plain();
+    let project = Fixture::probe(&["--net", &web.host]);
+    let get = |path: &str| project.request(json!({ "url": web.url(path) }));
+    assert_eq!((&get("/two-members")["body"], &get("/deflated")["body"]), (&json!("one two"), &json!("one")));
+    assert_eq!(get("/cut-member"), "error: the body broke off");
+    assert!(web.requests()[0].contains("accept-encoding: gzip, deflate"));
+}

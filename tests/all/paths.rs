@@ -119,8 +119,24 @@ fn credentials_are_hidden_at_any_depth_in_any_case_and_behind_links() {
         ".npmrc",
         ".git/config",
         ".ſsh/a",
+        ".ẞh/b",
+        ".envrc",
+        ".mcp.json",
+        ".claude/settings.local.json",
+        "terraform.tfvars",
+        ".my.cnf",
+        ".git/credentials",
+        "tls/server.key.bak",
     ];
-    let shown = [".env.example", "keys/id_ed25519.pub", ".git/HEAD", "config", "environment.md"];
+    let shown = [
+        ".env.example",
+        "keys/id_ed25519.pub",
+        ".git/HEAD",
+        "config",
+        "environment.md",
+        "src/credentials.rs",
+        "docs/secrets.md",
+    ];
     hidden.iter().chain(&["vault/values.txt", "vault2/cloud/key.txt"]).for_each(|path| project.write(path, "SECRET"));
     shown.iter().for_each(|path| project.write(path, "open"));
     project.link("innocent.txt", ".env");
@@ -141,7 +157,7 @@ fn credentials_are_hidden_at_any_depth_in_any_case_and_behind_links() {
     assert_eq!(project.answers(shown.map(|path| json!(["read", path])).into()), json!(vec!["open"; shown.len()]));
     assert_eq!(
         project.answers(json!([["list", "keys"], ["list", ".git"], ["list", "vault"]])),
-        json!([["id_ed25519.pub"], ["HEAD"], []])
+        json!([["id_ed25519.pub"], [project.as_listed("HEAD")], []])
     );
     assert_unwritable(&project, json!([["rename", "keys", "moved"]]), "hidden");
     assert_unwritable(&project, json!([["remove-tree", "keys"]]), "hidden");
@@ -154,13 +170,13 @@ fn what_other_programs_execute_is_read_only() {
         project.write(path, "open");
     }
     project.link(".git/hooks/pre-commit", "../../scripts/pre-commit");
-    project.link(".envrc", "not/yet");
+    project.link(".zshrc", "not/yet");
     let guarded = [
         ".git/hooks/post-merge",
         ".github/workflows/ci.yml",
         "scripts/pre-commit",
-        ".MCP.json",
-        "plain/.envrc",
+        ".GitModules",
+        "plain/.bashrc",
         "plain/.git",
         "not/yet",
     ];
@@ -254,7 +270,7 @@ fn toolcells_own_directories_are_out_of_reach_even_inside_the_workspace() {
     ];
     project.allow("probe", &["--write", ".", "--write", "data/toolcell"]);
     assert_eq!(project.answers(json!([["list", "data"], ["list", "cache"]])), json!([[], []]));
-    assert_unreadable(&project, "data/toolcell/commit.lock", "belongs to toolcell");
+    assert_unreadable(&project, "data/toolcell/expired", "belongs to toolcell");
     assert_fails(&project.steps(json!([["write", "data/toolcell/planted", "x"]])), "denied", "belongs to toolcell");
 }
 
@@ -329,4 +345,54 @@ fn a_refusal_says_whether_a_grant_could_lift_it() {
     let outside = project.steps(json!([["write", "/.toolcell-root/../a", ""]]));
     assert_fails(&outside, "denied", "No grant allows that");
     assert_eq!(outside["refusals"][0]["target"], "../a");
+}
+
+#[test]
+fn a_hard_link_to_a_hidden_file_is_hidden_too() {
+    let project = Fixture::probe(&["--read", ".", "--run", "cat {file:path}", "--confirm", "never"]);
+    for (path, content, link) in
+        [(".env", "SECRET", "a"), ("x/.aws/credentials", "SECRET", "b"), ("plain", "open", "c")]
+    {
+        project.write(path, content);
+        std::fs::hard_link(project.dir.join(path), project.dir.join(link)).unwrap();
+    }
+    ["a", "b"].iter().for_each(|link| assert_unreadable(&project, link, "hidden"));
+    assert!(!project.steps(json!([["run", { "argv": ["cat", "a"] }]])).to_string().contains("SECRET"));
+    project.allow("probe", &["--read", "a"]);
+    assert_eq!(project.answers(json!([["read", "c"], ["read", "a"]])), json!(["open", "SECRET"]));
+}
+
+#[test]
+fn a_home_directory_or_a_url_makes_no_folder() {
+    let project = Fixture::probe(&["--write", "."]);
+    project.add("write_file", component("write_file"));
+    project.allow("write_file", &["--write", "."]);
+    let write = |path: &str| project.call("write_file", json!({ "path": path, "content": "x" }));
+    for path in ["~/notes/a.txt", "~root/a", "$HOME/a", "https://example.com/a", "file:///etc/a", r"C:\notes\a.txt"] {
+        assert_unwritable(&project, json!([["mkdirs", path]]), "starts like a home directory, a URL or a drive");
+        assert_eq!(write(path)["error"]["kind"], "invalid_input", "{path}");
+    }
+    assert_fails(&write("notes/"), "tool", "folder");
+    assert!(project.tree().is_empty());
+    for path in ["~$lock.docx", "~draft", "a:b.txt", "sub/~/a"] {
+        value(write(path));
+    }
+}
+
+#[test]
+fn a_project_that_is_named_through_a_link_knows_its_own_paths() {
+    let project = Fixture::probe(&["--read", "."]);
+    project.add("read_file", component("read_file"));
+    project.write("sub/a.txt", "open");
+    project.link("../link", &project.dir);
+    let link = project.dir.with_file_name("link");
+    let file = link.join("sub/a.txt").display().to_string();
+    project.run(&["--project", link.to_str().unwrap(), "allow", "read_file", "--read", &file, "--yes"]).ok();
+    for (tool, input) in [("read_file", json!({ "path": file })), ("probe", json!({ "steps": [["read", file]] }))] {
+        let call = ["call", tool, &input.to_string()];
+        let by_flag = finish(project.program(BINARY).arg("--project").arg(&link).args(call), "");
+        let by_shell = finish(project.program(BINARY).env("PWD", &link).args(call), "");
+        assert!(by_flag.stdout.contains("open") && by_shell.stdout.contains("open"), "{by_flag:?} {by_shell:?}");
+    }
+    assert_eq!(project.call("read_file", json!({ "path": link.with_file_name("linked") }))["ok"], false);
 }

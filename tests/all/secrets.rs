@@ -154,3 +154,39 @@ fn the_json_api_example_works_with_a_key_from_the_hosts_environment() {
     assert_eq!(value(project.call("github_issues", json!({ "repo": "octo/demo" })))["issues"][0]["title"], "It leaks");
     assert!(tree(&project.home().join("data")).values().all(|content| !content.contains(KEY)));
 }
+
+#[test]
+fn a_stated_length_is_kept_and_stays_true() {
+    let web = Web::plain();
+    let project = with_secret(&web, &[]);
+    for path in ["/", "/echo", "/echo-long"] {
+        let seen = project.request(json!({ "url": web.url(path), "headers": { "authorization": "Bearer $KEY" } }));
+        let body = seen["body"].as_str().unwrap();
+        assert!(seen["headers"].as_str().unwrap().contains(&format!("content-length: {}\n", body.len())), "{path}");
+        assert_eq!(body.contains("Bearer toolcell-secret"), path != "/");
+    }
+}
+
+#[test]
+fn a_secret_that_a_tool_cuts_short_is_masked_in_a_call_that_read_it_and_in_no_other() {
+    let key = "ghp_0123456789abcdefghijklmnopqrstuvwxyz";
+    let project = Fixture::new(&["read_file", "repo_search", "probe"]);
+    ["read_file", "repo_search", "probe"].iter().for_each(|tool| drop(project.allow(tool, &["--read", "."])));
+    project.run_with_input(&["secret", "set", "KEY", "--host", "example.com"], key).ok();
+    // Wherever a tool cuts its lines, it cuts some of these inside the key.
+    let lines: String =
+        (0..40).map(|shift| format!("find {}{}\n", "x".repeat(shift), format!("{key} ").repeat(200))).collect();
+    project.write("long.txt", lines + "Keys start with ghp_ here.\n");
+    let leaks = |shown: &str| (0..=key.len() - 16).any(|at| shown.contains(&key[at..at + 16]));
+    for (tool, input) in [("read_file", json!({ "path": "long.txt" })), ("repo_search", json!({ "pattern": "find" }))] {
+        let shown = project.call(tool, input).to_string();
+        assert!(shown.contains(PLACEHOLDER) && !leaks(&shown), "{shown}");
+    }
+
+    let (guess, prose) = (&key[..38], "Keys start with ghp_ here.");
+    assert_eq!(project.answers(json!([["return", guess]])), guess);
+    assert_eq!(project.answers(json!([["read", "long.txt"], ["return", [guess, prose]]])), json!([PLACEHOLDER, prose]));
+    project.allow("probe", &["--raw-secret", "KEY"]);
+    let cut_message = project.steps(json!([["fail", "x", "x".repeat((8 << 10) - 30) + "$KEY"]]));
+    assert!(!leaks(&cut_message.to_string()));
+}

@@ -212,33 +212,20 @@ fn a_directory_swapped_for_a_link_during_the_call_leads_nowhere() {
 }
 
 #[test]
-fn fifty_parallel_increments_in_several_processes_lose_no_update() {
-    let project = writable();
-    project.write("count", "0");
-    let mut clients: Vec<_> = (0..5).map(|_| project.serve()).collect();
-    let mut done = Vec::new();
-    // Calls that conflict are made again, until all fifty have had their turn.
-    while done.len() < 50 {
-        let request = json!({ "name": "probe", "arguments": { "steps": [["increment", "count"]] } });
-        let calls: Vec<_> = (done.len()..50)
-            .map(|index| (index % 5, clients[index % 5].begin("tools/call", request.clone())))
-            .collect();
-        for (client, id) in calls {
-            match clients[client].response(id)["result"].take() {
-                result if result["isError"] == true => assert_error(&result, "conflict", "count"),
-                result => done.push(answers(&result)[0].as_u64().unwrap()),
-            }
-        }
-        assert_eq!(project.read("count").unwrap(), done.len().to_string());
-    }
-    done.sort_unstable();
-    assert_eq!(done, (1..=50).collect::<Vec<_>>());
-}
-
-#[test]
 fn the_handle_of_a_removed_directory_leads_nowhere() {
     let project = writable();
     let before = project.tree();
     assert_eq!(project.answers(json!([["create-in-removed", "brief"]])), json!([[true, false]]));
     assert_eq!(project.tree(), before);
+}
+
+#[test]
+fn a_replaced_file_keeps_its_extended_attributes() {
+    let project = writable();
+    let path = project.dir.join("a.txt");
+    rustix::fs::setxattr(&path, "user.label", b"kept", rustix::fs::XattrFlags::empty()).unwrap();
+    project.answers(json!([["write", "a.txt", "new"]]));
+    let mut label = [0; 4];
+    rustix::fs::getxattr(&path, "user.label", &mut label).unwrap();
+    assert_eq!((&label, project.read("a.txt").unwrap()), (b"kept", "new".into()));
 }

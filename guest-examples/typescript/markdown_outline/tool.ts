@@ -4,7 +4,6 @@ import { readFile } from "node:fs/promises";
 import type { Context } from "@deepseek-ai/cordis";
 import { defineTool, ToolArgsError } from "@deepseek-ai/dsh-tools";
 import Schema from "@deepseek-ai/schemastery";
-import { workspacePath } from "toolcell";
 
 interface Heading {
   level: number;
@@ -63,8 +62,7 @@ export function apply(ctx: Context, config: { depth: number }): void {
       needs: { read: ["**/*.md"] },
       async execute({ path, depth = config.depth }: { path: string; depth?: number }) {
         if (depth < 1 || depth > 6) throw new ToolArgsError(["depth must be from 1 to 6"]);
-        const markdown = await readFile(workspacePath(path, { file: true }), "utf8");
-        return headingsOf(markdown).filter(({ level }) => level <= depth);
+        return headingsOf(await readFile(path, "utf8")).filter(({ level }) => level <= depth);
       },
     }),
   );

@@ -4,7 +4,6 @@ import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { defineExtension, defineTool } from "@conciv/extension";
 import { For, Match, Switch } from "solid-js";
-import { workspacePath } from "toolcell";
 import * as z from "zod";
 
 interface Note {
@@ -69,7 +68,7 @@ const todoBoard = defineTool({
 })
   .server(async ({ path }: { path: string }, { markers }: { markers: string[] }) => {
     const notes: Note[] = [];
-    for await (const note of notesIn(workspacePath(path), markers)) {
+    for await (const note of notesIn(path, markers)) {
       if (notes.push(note) === MAX_NOTES) break;
     }
     return { notes };

@@ -1,10 +1,12 @@
 //! Every call that differs between systems. A port to another system changes this folder alone.
 
+mod descendants;
 mod desktop;
 mod files;
 mod process;
 mod stdio;
 
+pub use descendants::*;
 pub use desktop::{app_settings_dir, open_in_browser};
 pub use files::*;
 pub use process::*;

@@ -3,7 +3,7 @@
 mod rust;
 mod scripts;
 
-use std::io;
+use std::io::{self, BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
@@ -12,7 +12,7 @@ use serde::Deserialize;
 pub use rust::{SDK_FOLDER, vendor_sdk};
 
 use super::{Language, Source};
-use crate::base::error::{Error, Result};
+use crate::base::error::{During, Error, Result};
 use crate::base::home::Places;
 use crate::base::notices::Notices;
 
@@ -33,7 +33,7 @@ pub struct Product {
 
 pub fn build(places: &Places, source: &Source, dirs: &Dirs, notices: &Notices) -> Result<Product> {
     match source.language {
-        Language::Rust => rust::build(places, source, dirs),
+        Language::Rust => rust::build(places, source, dirs, notices),
         Language::TypeScript => scripts::build(&scripts::TYPESCRIPT, places, source, dirs, notices),
         Language::Python => scripts::build(&scripts::PYTHON, places, source, dirs, notices),
     }
@@ -75,15 +75,29 @@ impl Language {
     }
 }
 
-/// Runs a toolchain's program with its errors on our standard error, and returns its standard output.
-fn run(command: &mut Command, task: &str, requirement: &str) -> Result<String> {
+/// Runs a toolchain's program, passes on what it says as notices, and returns its standard output.
+fn run(command: &mut Command, task: &str, requirement: &str, notices: &Notices) -> Result<String> {
     let program = command.get_program().to_string_lossy().into_owned();
-    match command.stdin(Stdio::null()).stderr(Stdio::inherit()).output() {
-        Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into()),
-        Ok(_) => Err(Error::invalid(format!("{task} failed, as shown above"))),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            Err(Error::invalid(format!("{task} needs `{program}`, which is not on the PATH; install {requirement}")))
-        }
-        Err(error) => Err(Error::invalid(format!("cannot start {program}: {error}"))),
+    let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = spawned.map_err(|error| {
+        Error::System(match error.kind() {
+            io::ErrorKind::NotFound => {
+                format!("{task} needs `{program}`, which is not on the PATH; install {requirement}")
+            }
+            _ => format!("cannot start {program}: {error}"),
+        })
+    })?;
+    let stderr = child.stderr.take().map(BufReader::new);
+    let output = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            for line in stderr.into_iter().flat_map(|stderr| stderr.split(b'\n')).map_while(Result::ok) {
+                notices.tell(String::from_utf8_lossy(&line));
+            }
+        });
+        child.wait_with_output()
+    });
+    match output.during("run", &program)? {
+        output if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into()),
+        _ => Err(Error::Build(format!("{task} failed, as shown above"))),
     }
 }

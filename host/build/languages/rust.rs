@@ -12,6 +12,7 @@ use crate::base::digest::Digest;
 use crate::base::error::{During, Error, Result};
 use crate::base::files::read_text;
 use crate::base::home::{Places, path_key};
+use crate::base::notices::Notices;
 use crate::base::os;
 use crate::build::{Source, embedded};
 
@@ -32,7 +33,7 @@ pub fn vendor_sdk(tools: &Path) -> Result<()> {
         let path = folder.join(path);
         // A clone could have a link here, to have one of the user's files overwritten.
         match path.ancestors().take_while(|part| *part != tools).find(|part| part.is_symlink()) {
-            Some(link) => Err(Error::invalid(format!("{} is a link; remove it", link.display()))),
+            Some(link) => Err(Error::Unsafe(format!("{} is a link; remove it", link.display()))),
             None => embedded::write(&path, bytes),
         }
     })
@@ -54,7 +55,7 @@ fn may_share(target_dir: &Path, source: &Source, manifest: &str) -> bool {
         && field("package", "name").into_iter().chain(field("lib", "name")).all(claims)
 }
 
-pub fn build(places: &Places, source: &Source, dirs: &Dirs) -> Result<Product> {
+pub fn build(places: &Places, source: &Source, dirs: &Dirs, notices: &Notices) -> Result<Product> {
     let manifest = read_text(&source.entry, 1 << 20)?.unwrap_or_default();
     if manifest.contains(SDK_FOLDER) {
         vendor_sdk(source.folder.parent().unwrap_or(&source.folder))?;
@@ -65,13 +66,18 @@ pub fn build(places: &Places, source: &Source, dirs: &Dirs) -> Result<Product> {
         command.current_dir(&source.folder).args(args);
         command
     };
-    let library =
-        run(&mut command("rustc", &["--print", "target-libdir", "--target", TARGET]), "building Rust", REQUIREMENT)?;
+    let library = run(
+        &mut command("rustc", &["--print", "target-libdir", "--target", TARGET]),
+        "building Rust",
+        REQUIREMENT,
+        notices,
+    )?;
     if !Path::new(library.trim()).exists() {
         run(
             &mut command("rustup", &["target", "add", TARGET]),
             &format!("installing the {TARGET} target"),
             REQUIREMENT,
+            notices,
         )?;
     }
 
@@ -82,9 +88,10 @@ pub fn build(places: &Places, source: &Source, dirs: &Dirs) -> Result<Product> {
         &["build", "--lib", "--release", "--target", TARGET, "--message-format=json-render-diagnostics"],
     );
     let messages = run(
-        cargo.args(["--config", FLAGS, "--target-dir"]).arg(target_dir),
+        cargo.args(["--config", FLAGS, "--color=never", "--target-dir"]).arg(target_dir),
         &format!("building {}", source.name),
         REQUIREMENT,
+        notices,
     )?;
     let artifacts = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
     let own = artifacts
@@ -92,7 +99,7 @@ pub fn build(places: &Places, source: &Source, dirs: &Dirs) -> Result<Product> {
     let files = own.flat_map(|message| message["filenames"].as_array().cloned().unwrap_or_default());
     let wasm = files.filter_map(|file| file.as_str().map(String::from)).find(|file| file.ends_with(".wasm"));
     let wasm = wasm.ok_or_else(|| {
-        Error::invalid(format!(
+        Error::Build(format!(
             "{} built no component; give it `[lib] crate-type = [\"cdylib\"]`",
             source.entry.display()
         ))

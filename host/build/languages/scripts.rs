@@ -98,7 +98,12 @@ pub fn build(
             root.display()
         ));
         for mut step in (toolchain.install)(&sdk) {
-            let said = run(&mut step, &format!("installing the {} toolchain", toolchain.label), toolchain.requirement)?;
+            let said = run(
+                &mut step,
+                &format!("installing the {} toolchain", toolchain.label),
+                toolchain.requirement,
+                notices,
+            )?;
             said.lines().filter(|line| !line.is_empty()).for_each(|line| notices.tell(line));
         }
         fs::write(&installed, "").during("write", &installed)?;
@@ -116,6 +121,6 @@ pub fn build(
     });
     let job_file = dirs.work.join("job.json");
     fs::write(&job_file, job.to_string()).during("write", &job_file)?;
-    run((toolchain.builder)(&sdk).arg(job_file), &format!("building {}", source.name), toolchain.requirement)?;
+    run((toolchain.builder)(&sdk).arg(job_file), &format!("building {}", source.name), toolchain.requirement, notices)?;
     declaration::parse(&dirs.out.join("result.json"))
 }

@@ -12,7 +12,7 @@ use super::streams::FileStream;
 use super::types::{descriptor_stat, descriptor_type, error_code, metadata_hash, new_time};
 use super::{Descriptor, Listing, Opened};
 use crate::sandbox::state::InstanceState;
-use crate::workspace::{FsResult, Handle, OpenMode, Stage};
+use crate::workspace::{Access, FsResult, Handle, OpenMode};
 
 type Fd = Resource<Descriptor>;
 /// A trap outside, and what the guest is told inside.
@@ -26,10 +26,10 @@ impl InstanceState {
         Ok(self.table.get(fd)?.0.handle)
     }
 
-    fn on_stage<T>(&mut self, fd: &Fd, act: impl FnOnce(&mut Stage, Handle) -> FsResult<T>) -> Answer<T> {
+    fn on_view<T>(&mut self, fd: &Fd, act: impl FnOnce(&mut Access<'_>, Handle) -> FsResult<T>) -> Answer<T> {
         self.granted_unless_failed()?;
         let handle = self.handle(fd)?;
-        Ok(self.files.with(|stage| act(stage, handle)).map_err(error_code))
+        Ok(self.files.with(|access| act(access, handle)).map_err(error_code))
     }
 
     /// Hands the guest what an operation made, if it succeeded.
@@ -42,12 +42,12 @@ impl InstanceState {
 
     fn stream(&mut self, fd: &Fd, offset: Option<u64>, writing: bool) -> Answer<Box<FileStream>> {
         let file = self.table.get(fd)?.0.clone();
-        self.on_stage(fd, |stage, handle| stage.require_file(handle, writing))
+        self.on_view(fd, |access, handle| access.require_file(handle, writing))
             .map(|checked| checked.map(|()| Box::new(FileStream { file, offset })))
     }
 
     fn list(&mut self, fd: &Fd) -> Answer<Resource<Listing>> {
-        let listing = self.on_stage(fd, Stage::list)?.and_then(|entries| {
+        let listing = self.on_view(fd, |access, dir| access.list(dir))?.and_then(|entries| {
             let bytes = entries.iter().map(|(name, _)| name.len() + LISTING_ENTRY_BYTES).sum();
             if self.meter.used + bytes > self.meter.limit {
                 self.meter.has_refused = true;
@@ -83,7 +83,7 @@ pub fn link(interface: &mut LinkerInstance<'_, InstanceState>) -> wasmtime::Resu
             directory: open.contains(OpenFlags::DIRECTORY),
             follow: follows(lookup),
         };
-        let handle = state.on_stage(fd, |stage, base| stage.open(base, &path, mode))?;
+        let handle = state.on_view(fd, |access, base| access.open(base, &path, mode))?;
         let descriptor = handle.map(|handle| Descriptor(Arc::new(Opened { files: state.files.clone(), handle })));
         state.give(descriptor)
     });
@@ -99,69 +99,69 @@ pub fn link(interface: &mut LinkerInstance<'_, InstanceState>) -> wasmtime::Resu
         let stream = state.stream(fd, None, true)?;
         state.give(stream.map(|stream| stream as DynOutputStream))
     });
-    method!("read", |state, fd, length: u64, offset: u64| state.on_stage(fd, |stage, file| {
-        let bytes = stage.read(file, offset, length)?;
+    method!("read", |state, fd, length: u64, offset: u64| state.on_view(fd, |access, file| {
+        let bytes = access.read(file, offset, length)?;
         let is_at_end = bytes.is_empty() && length > 0;
         Ok((bytes, is_at_end))
     }));
     method!("write", |state, fd, bytes: Vec<u8>, offset: u64| {
-        state.on_stage(fd, |stage, file| stage.write(file, Some(offset), &bytes).map(|()| bytes.len() as u64))
+        state.on_view(fd, |access, file| access.write(file, Some(offset), &bytes).map(|()| bytes.len() as u64))
     });
-    method!("set-size", |state, fd, size: u64| state.on_stage(fd, |stage, file| stage.set_size(file, size)));
+    method!("set-size", |state, fd, size: u64| state.on_view(fd, |access, file| access.set_size(file, size)));
     method!("read-directory", |state, fd| state.list(fd));
 
     method!("create-directory-at", |state, fd, path: String| state
-        .on_stage(fd, |stage, base| stage.create_dir(base, &path)));
+        .on_view(fd, |access, base| access.create_dir(base, &path)));
     method!("remove-directory-at", |state, fd, path: String| state
-        .on_stage(fd, |stage, base| stage.remove_dir(base, &path)));
+        .on_view(fd, |access, base| access.remove_dir(base, &path)));
     method!("unlink-file-at", |state, fd, path: String| state
-        .on_stage(fd, |stage, base| stage.remove_file(base, &path)));
+        .on_view(fd, |access, base| access.remove_file(base, &path)));
     method!("rename-at", |state, fd, from: String, to_fd: Fd, to: String| {
         let to_base = state.handle(&to_fd)?;
-        state.on_stage(fd, |stage, base| stage.rename(base, &from, to_base, &to))
+        state.on_view(fd, |access, base| access.rename(base, &from, to_base, &to))
     });
-    method!("readlink-at", |state, fd, path: String| state.on_stage(fd, |stage, base| stage.read_link(base, &path)));
+    method!("readlink-at", |state, fd, path: String| state.on_view(fd, |access, base| access.read_link(base, &path)));
     method!("symlink-at", |state, fd, _: String, path: String| state
-        .on_stage::<()>(fd, |stage, _| Err(stage.refuse_link(&path))));
+        .on_view::<()>(fd, |access, _| Err(access.refuse_link(&path))));
     method!("link-at", |state, fd, _: PathFlags, _: String, _: Fd, path: String| {
-        state.on_stage::<()>(fd, |stage, _| Err(stage.refuse_link(&path)))
+        state.on_view::<()>(fd, |access, _| Err(access.refuse_link(&path)))
     });
 
-    method!("get-type", |state, fd| state.on_stage(fd, |stage, open| Ok(descriptor_type(stage.kind(open)))));
-    method!("get-flags", |state, fd| state.on_stage(fd, |stage, open| {
-        Ok(match stage.kind(open) {
+    method!("get-type", |state, fd| state.on_view(fd, |access, open| Ok(descriptor_type(access.kind(open)))));
+    method!("get-flags", |state, fd| state.on_view(fd, |access, open| {
+        Ok(match access.kind(open) {
             crate::workspace::Kind::Dir => DescriptorFlags::READ | DescriptorFlags::MUTATE_DIRECTORY,
-            _ if stage.require_file(open, true).is_ok() => DescriptorFlags::READ | DescriptorFlags::WRITE,
+            _ if access.require_file(open, true).is_ok() => DescriptorFlags::READ | DescriptorFlags::WRITE,
             _ => DescriptorFlags::READ,
         })
     }));
-    method!("stat", |state, fd| state.on_stage(fd, |stage, open| stage.stat(open).map(descriptor_stat)));
+    method!("stat", |state, fd| state.on_view(fd, |access, open| access.stat(open).map(descriptor_stat)));
     method!("metadata-hash", |state, fd| state
-        .on_stage(fd, |stage, open| stage.stat(open).map(|stat| metadata_hash(stat.identity))));
+        .on_view(fd, |access, open| access.stat(open).map(|stat| metadata_hash(stat.identity))));
     method!("stat-at", |state, fd, lookup: PathFlags, path: String| {
-        state.on_stage(fd, |stage, base| stage.stat_at(base, &path, follows(lookup)).map(descriptor_stat))
+        state.on_view(fd, |access, base| access.stat_at(base, &path, follows(lookup)).map(descriptor_stat))
     });
     method!("metadata-hash-at", |state, fd, lookup: PathFlags, path: String| {
-        state.on_stage(fd, |stage, base| stage.identity_at(base, &path, follows(lookup)).map(metadata_hash))
+        state.on_view(fd, |access, base| access.identity_at(base, &path, follows(lookup)).map(metadata_hash))
     });
     method!("is-same-object", |state, fd, other: Fd| {
         let other = state.handle(&other)?;
         state
-            .on_stage(fd, |stage, open| Ok(stage.stat(open)?.identity == stage.stat(other)?.identity))
+            .on_view(fd, |access, open| Ok(access.stat(open)?.identity == access.stat(other)?.identity))
             .map(|same| same.unwrap_or(false))
     });
     method!("set-times", |state, fd, _: NewTimestamp, modified: NewTimestamp| {
-        state.on_stage(fd, |stage, open| new_time(modified)?.map_or(Ok(()), |time| stage.set_modified(open, time)))
+        state.on_view(fd, |access, open| new_time(modified)?.map_or(Ok(()), |time| access.set_modified(open, time)))
     });
     method!("set-times-at", |state, fd, lookup: PathFlags, path: String, _: NewTimestamp, modified: NewTimestamp| {
-        state.on_stage(fd, |stage, base| {
-            new_time(modified)?.map_or(Ok(()), |time| stage.set_modified_at(base, &path, follows(lookup), time))
+        state.on_view(fd, |access, base| {
+            new_time(modified)?.map_or(Ok(()), |time| access.set_modified_at(base, &path, follows(lookup), time))
         })
     });
 
     // Advice may be ignored, and the commit does the syncing.
-    method!("advise", |state, fd, _: u64, _: u64, _: Advice| state.on_stage(fd, |_, _| Ok(())));
-    method!("sync", |state, fd| state.on_stage(fd, |_, _| Ok(())));
-    method!("sync-data", |state, fd| state.on_stage(fd, |_, _| Ok(())));
+    method!("advise", |state, fd, _: u64, _: u64, _: Advice| state.on_view(fd, |_, _| Ok(())));
+    method!("sync", |state, fd| state.on_view(fd, |_, _| Ok(())));
+    method!("sync-data", |state, fd| state.on_view(fd, |_, _| Ok(())));
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! `wasi:filesystem`, as a thin adapter over the call's [`Stage`].
+//! `wasi:filesystem`, as a thin adapter over the call's [`View`].
 
 mod descriptor;
 mod streams;
@@ -13,19 +13,22 @@ use wasmtime_wasi::p2::bindings::filesystem::types::{DirectoryEntry, ErrorCode};
 use super::linker::wasi;
 use super::state::InstanceState;
 use crate::base::os::Errno;
-use crate::workspace::{FsError, FsResult, Handle, Kind, Stage};
+use crate::workspace::{Access, FsError, FsResult, Handle, Kind, View};
 
-/// The stage of the call that an instance is serving, if any. Streams need it apart from the store.
+/// The view of the call that an instance is serving, if any. Streams need it apart from the store.
 #[derive(Clone, Default)]
-pub struct Files(Arc<Mutex<Option<Stage>>>);
+pub struct Files(Arc<Mutex<Option<View>>>);
 
 impl Files {
-    pub fn replace(&self, stage: Option<Stage>) -> Option<Stage> {
-        std::mem::replace(&mut self.0.lock(), stage)
+    pub fn replace(&self, view: Option<View>) -> Option<View> {
+        std::mem::replace(&mut self.0.lock(), view)
     }
 
-    fn with<T>(&self, act: impl FnOnce(&mut Stage) -> FsResult<T>) -> FsResult<T> {
-        self.0.lock().as_mut().map_or(Err(FsError(Errno::ACCESS)), act)
+    fn with<T>(&self, act: impl FnOnce(&mut Access<'_>) -> FsResult<T>) -> FsResult<T> {
+        match self.0.lock().as_mut() {
+            Some(view) => view.with(act),
+            None => Err(FsError(Errno::ACCESS)),
+        }
     }
 }
 
@@ -37,8 +40,8 @@ struct Opened {
 
 impl Drop for Opened {
     fn drop(&mut self) {
-        if let Some(stage) = self.files.0.lock().as_mut() {
-            stage.close(self.handle);
+        if let Some(view) = self.files.0.lock().as_mut() {
+            view.with(|access| access.close(self.handle));
         }
     }
 }

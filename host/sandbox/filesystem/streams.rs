@@ -34,7 +34,7 @@ impl InputStream for FileStream {
         let bytes = self
             .file
             .files
-            .with(|stage| stage.read(self.file.handle, self.offset.unwrap_or(0), size as u64))
+            .with(|access| access.read(self.file.handle, self.offset.unwrap_or(0), size as u64))
             .map_err(failed)?;
         if bytes.is_empty() && size > 0 {
             return Err(StreamError::Closed);
@@ -51,7 +51,7 @@ impl InputStream for FileStream {
 #[wasmtime_wasi::async_trait]
 impl OutputStream for FileStream {
     fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
-        self.file.files.with(|stage| stage.write(self.file.handle, self.offset, &bytes)).map_err(failed)?;
+        self.file.files.with(|access| access.write(self.file.handle, self.offset, &bytes)).map_err(failed)?;
         self.advance(bytes.len());
         Ok(())
     }

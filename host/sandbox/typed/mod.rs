@@ -83,7 +83,7 @@ impl Program {
         let read = move || own.arguments(&input, &limits);
         let arguments = match if is_small { read() } else { off_thread(read).await } {
             Ok(arguments) => arguments,
-            Err(error) => return Finished { result: Err(error), logs: Logs::default(), stage: None, memory: None },
+            Err(error) => return Finished { result: Err(error), logs: Logs::default(), view: None, memory: None },
         };
         let (index, has_result) = (function.index, function.result.is_some());
         let finished = self.run(capabilities, stop, Some(turn), move |instance| {
@@ -96,8 +96,8 @@ impl Program {
                 Ok(conclude(returned, &limits))
             })
         });
-        let Finished { result, logs, stage, memory } = finished.await;
-        Finished { result: result.flatten(), logs, stage, memory }
+        let Finished { result, logs, view, memory } = finished.await;
+        Finished { result: result.flatten(), logs, view, memory }
     }
 }
 

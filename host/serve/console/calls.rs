@@ -43,7 +43,7 @@ pub async fn start(State(app): App, Path(name): Path<String>, Json(request): Jso
     let (id, cancel) = (random_hex::<16>(), app.stop.child_token());
     let (lines, response) = reply::lines(cancel.clone());
     let reporter = lines.clone();
-    let call = Call::new(name, input)
+    let mut call = Call::new(name, input)
         .dry_run(request.dry_run)
         .asking(Asking::Confirmations)
         .cancelled_by(cancel.clone())
@@ -51,7 +51,9 @@ pub async fn start(State(app): App, Path(name): Path<String>, Json(request): Jso
         .on_progress(move |Progress { done, total, message }| {
             drop(reporter.try_send(json!({ "type": "progress", "done": done, "total": total, "message": message })));
         });
-    let call = request.conversation.iter().fold(call, |call, id| call.in_named_conversation(id));
+    if let Some(id) = &request.conversation {
+        call = call.in_named_conversation(id);
+    }
     app.calls.calls.lock().insert(id.clone(), cancel.clone());
     tokio::spawn(async move {
         let _ = lines.send(json!({ "type": "started", "id": id })).await;

@@ -9,7 +9,7 @@ use super::App;
 use super::reply::Reply;
 use crate::base::text::clip;
 use crate::base::threads::off_thread;
-use crate::{Filter, Page};
+use crate::{Filter, Page, Selection};
 
 const PAGE_LENGTH: usize = 50;
 const MAX_DIFF_BYTES: usize = 2 << 20;
@@ -37,5 +37,6 @@ pub async fn diff(State(app): App, Path(id): Path<String>) -> Reply {
 }
 
 pub async fn undo(State(app): App, Path(id): Path<String>) -> Reply {
-    Ok(Json(json!({ "changed": off_thread(move || app.operator.undo(Some(&id))).await?.changed })))
+    let reversal = off_thread(move || app.operator.undo(&Selection::ids([id]), false)).await?;
+    Ok(Json(json!({ "changed": reversal.calls[0].changed })))
 }

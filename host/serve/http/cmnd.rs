@@ -66,7 +66,9 @@ pub async fn run(State(project): State<Project>, body: Result<Json<Run>, JsonRej
         }
         Ok(_) => {
             let mut reply = json!({ "responseString": text(&outcome) });
-            outcome.memory.into_iter().for_each(|memory| reply["memory"] = memory.into());
+            if let Some(memory) = outcome.memory {
+                reply["memory"] = memory.into();
+            }
             Json(reply).into_response()
         }
         Err(error) => {

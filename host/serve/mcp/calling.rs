@@ -121,7 +121,8 @@ async fn with_progress(
             finished.run_until_cancelled(reports.recv()).await.flatten().or_else(|| reports.try_recv().ok())
         {
             let mut notification = ProgressNotificationParam::new(token.clone(), done);
-            (notification.total, notification.message) = (total, message);
+            notification.total = total;
+            notification.message = message;
             let _ = context.peer.notify_progress(notification).await;
         }
     };

@@ -1,12 +1,13 @@
 //! One message to a line. Unlike rmcp's own transport, this answers a request that it cannot read, and
 //! takes no more from a client that does not read its answers.
 
+use std::collections::HashSet;
 use std::io;
 use std::pin::Pin;
 use std::sync::{Arc, Once};
 
 use bytes::Bytes;
-use rmcp::model::{ClientJsonRpcMessage, RequestId, ServerJsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, ClientNotification, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
 use serde::Deserialize;
@@ -30,6 +31,8 @@ pub struct Lines {
     input: BufReader<Pin<Box<dyn AsyncRead + Send>>>,
     line: Vec<u8>,
     is_cut: bool,
+    /// The ids of the requests that wait for their reply.
+    under_way: HashSet<RequestId>,
     warning: Once,
     notices: Notices,
     input_ended: CancellationToken,
@@ -73,6 +76,7 @@ impl Lines {
             input,
             line: Vec::new(),
             is_cut: false,
+            under_way: HashSet::new(),
             warning: Once::new(),
             notices,
             input_ended,
@@ -112,7 +116,35 @@ impl Lines {
         };
         self.line.clear();
         self.line.shrink_to(BUFFER_BYTES);
-        message
+        message.and_then(|message| self.unless_id_is_in_use(message))
+    }
+
+    /// rmcp would run both requests, and reply to one.
+    fn unless_id_is_in_use(&mut self, message: ClientJsonRpcMessage) -> Parsed {
+        match &message {
+            JsonRpcMessage::Request(request) if !self.under_way.insert(request.id.clone()) => {
+                let error = ErrorData::invalid_request("a request with this id is still under way; use a new id", None);
+                return Err(Some(ServerJsonRpcMessage::error(error, Some(request.id.clone())).into()));
+            }
+            // A cancelled request gets no reply.
+            JsonRpcMessage::Notification(note) => {
+                if let ClientNotification::CancelledNotification(cancelled) = &note.notification
+                    && let Some(id) = &cancelled.params.request_id
+                {
+                    self.under_way.remove(id);
+                }
+            }
+            _ => {}
+        }
+        Ok(message)
+    }
+
+    fn write(&self, message: &ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + use<> {
+        let mut line = serde_json::to_vec(message).expect("a message is plain data");
+        line.push(b'\n');
+        self.output.unsent_bytes.send_modify(|bytes| *bytes += line.len());
+        let unsent = Unsent(self.output.clone(), line.len());
+        async move { unsent.0.write(line.into()).await.inspect_err(|_| unsent.0.broken.cancel()) }
     }
 }
 
@@ -142,18 +174,24 @@ impl Transport<RoleServer> for Lines {
     type Error = io::Error;
 
     fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        let mut line = serde_json::to_vec(&message).expect("a message is plain data");
-        line.push(b'\n');
-        self.output.unsent_bytes.send_modify(|bytes| *bytes += line.len());
-        let unsent = Unsent(self.output.clone(), line.len());
-        async move { unsent.0.write(line.into()).await.inspect_err(|_| unsent.0.broken.cancel()) }
+        let replied_to = match &message {
+            JsonRpcMessage::Response(response) => Some(&response.id),
+            JsonRpcMessage::Error(error) => error.id.as_ref(),
+            _ => None,
+        };
+        if let Some(id) = replied_to {
+            self.under_way.remove(id);
+        }
+        self.write(&message)
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         while self.read_line().await.is_some() {
             match self.take_message() {
                 Ok(message) => return Some(message),
-                Err(Some(reply)) => drop(tokio::spawn(self.send(*reply))),
+                Err(Some(reply)) => {
+                    tokio::spawn(self.write(&reply));
+                }
                 Err(None) => self
                     .warning
                     .call_once(|| self.notices.tell("toolcell: lines that are no JSON-RPC messages are ignored")),

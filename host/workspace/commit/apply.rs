@@ -12,7 +12,8 @@ use super::record::Record;
 use super::sync::{Batch, Syncer};
 use crate::base::error::CallError;
 use crate::base::os::{self, Errno, Rename};
-use crate::workspace::changes::{Change, PathState, io_failure};
+use crate::workspace::changes::{Change, PathState};
+use crate::workspace::conflict::io_failure;
 use crate::workspace::disk::{Disk, if_reachable};
 use crate::workspace::path::{self, RESERVED};
 
@@ -27,11 +28,11 @@ pub struct Swap<'a> {
 pub struct Swaps<'a> {
     pub root: &'a Path,
     pub list: Vec<Swap<'a>>,
-    pub files: Files,
+    pub cursors: Cursors,
 }
 
 /// Two cursors over the workspace, since a rename needs a directory at each end.
-pub struct Files {
+pub struct Cursors {
     pub real: Disk,
     pub waiting: Disk,
 }
@@ -47,25 +48,28 @@ impl<'a> Swaps<'a> {
                 |suffix: &str| path::join(dir, &format!("{RESERVED}{}-{index}.{suffix}", record.commit.author.id));
             Swap { change, draft: name("new"), backup: name("old") }
         });
-        Self { root, list: steps.collect(), files: Files { real: Disk::new(root), waiting: Disk::new(root) } }
+        Self { root, list: steps.collect(), cursors: Cursors { real: Disk::new(root), waiting: Disk::new(root) } }
     }
 
     /// Does all that takes space or is likely to fail, while no real file differs yet.
     pub fn write_drafts(mut self, syncer: &mut Syncer) -> Result<(), CallError> {
         let mut batch = Batch::of(self.list.len());
-        for Swap { change, draft, .. } in self.list.iter().filter(|step| step.change.after.is_leaf()) {
+        for Swap { change, draft, .. } in self.list.iter().filter(|swap| swap.change.after.is_leaf()) {
             let mut write = || {
                 if let Some(source) = &change.moved_from
-                    && self.files.link(source, draft).is_ok()
+                    && self.cursors.link(source, draft).is_ok()
                 {
                     return Ok(());
                 }
-                let Some(file) = self.files.create(draft, &change.after)? else { return Ok(()) };
+                let Some(file) = self.cursors.create(draft, &change.after)? else { return Ok(()) };
                 if let Some(time) = change.modified {
                     file.set_modified(time)?;
                 }
                 if let Some(info) = change.info {
                     info.ownership.hand_over(&file);
+                    if let Ok((old, _)) = self.cursors.real.open(&change.path) {
+                        os::copy_attributes(&old, &file);
+                    }
                 }
                 batch.add(file, syncer)
             };
@@ -75,20 +79,20 @@ impl<'a> Swaps<'a> {
     }
 
     pub fn apply(mut self, syncer: &mut Syncer) -> Result<(), CallError> {
-        for step in self.list.iter().rev() {
-            self.files.clear_away(step).map_err(io_failure(&step.change.path))?;
+        for swap in self.list.iter().rev() {
+            self.cursors.clear_away(swap).map_err(io_failure(&swap.change.path))?;
         }
-        for step in &self.list {
-            self.files.put_in_place(step).map_err(io_failure(&step.change.path))?;
+        for swap in &self.list {
+            self.cursors.put_in_place(swap).map_err(io_failure(&swap.change.path))?;
         }
         self.sync_dirs(syncer).map_err(io_failure("."))
     }
 
     pub fn sync_dirs(&mut self, syncer: &mut Syncer) -> io::Result<()> {
-        let dirs: BTreeSet<&str> = self.list.iter().map(|step| path::split(&step.change.path).0).collect();
+        let dirs: BTreeSet<&str> = self.list.iter().map(|swap| path::split(&swap.change.path).0).collect();
         let mut batch = Batch::of(dirs.len());
         for dir in dirs {
-            if let Some(file) = if_reachable(self.files.real.dir(dir).and_then(|dir| dir.open(".")))? {
+            if let Some(file) = if_reachable(self.cursors.real.dir(dir).and_then(|dir| dir.open(".")))? {
                 batch.add(file.into_std(), syncer)?;
             }
         }
@@ -96,7 +100,7 @@ impl<'a> Swaps<'a> {
     }
 }
 
-impl Files {
+impl Cursors {
     /// Removes what is not simply replaced by another file.
     fn clear_away(&mut self, Swap { change, backup, .. }: &Swap<'_>) -> io::Result<()> {
         if change.before.is_dir() {

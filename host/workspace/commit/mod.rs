@@ -5,116 +5,82 @@
 //! `pending` record while holding the lock finishes or reverses it, as its phase says.
 
 mod apply;
+mod expiry;
+mod filed;
+mod lock;
+mod neighbours;
 mod record;
+mod reverse;
 mod roll_back;
 mod sync;
+mod trail;
 mod undo;
+mod verify;
 
-use std::fs::{self, File, TryLockError};
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use jiff::Timestamp;
 
+pub use filed::Selection;
+pub use lock::Lock;
 pub use record::{Author, Commit};
+pub use undo::Reversal;
 
-use super::changes::{ChangeSet, conflict, io_failure};
-use super::disk::Disk;
-use crate::base::error::{CallError, During, Error, ErrorKind, Result};
-use crate::base::files::{create_private_dir, if_present, lock};
+use super::changes::ChangeSet;
+use super::conflict::{NotCommitted, io_failure};
+use crate::base::error::{During, Error, Result};
+use crate::base::files::if_present;
 use crate::base::home::{Places, path_key};
 use apply::Swaps;
-use record::{Phase, Record};
+use record::{Phase, Purpose, Record};
 use sync::Syncer;
 
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
-
-/// One workspace's commits.
+/// The commits of one project in one workspace.
 pub struct Journal {
     root: PathBuf,
+    /// Holds the records. Its registration and its lock are beside it.
     dir: PathBuf,
     pending: PathBuf,
-    /// One for all workspaces, since one may lie inside another.
-    lock: PathBuf,
+    neighbours: neighbours::Known,
 }
 
 impl Journal {
     pub fn new(places: &Places) -> Self {
-        let dir = places.data.join("changes").join(path_key(&places.workspace));
-        Self {
-            root: places.workspace.clone(),
-            pending: dir.join("pending"),
-            dir,
-            lock: places.data.join("commit.lock"),
-        }
+        Self::at(&places.workspace, places.data.join("changes").join(places.key()))
     }
 
-    /// Whether a commit is under way, or was cut short.
-    pub fn is_pending(&self) -> bool {
-        self.pending.exists()
+    fn at(root: &Path, dir: PathBuf) -> Self {
+        Self { root: root.into(), pending: dir.join("pending"), dir, neighbours: Default::default() }
     }
 
-    /// Waits for a commit under way, and settles one that was cut short.
-    pub fn recover(&self) -> Result<()> {
-        if self.is_pending() { self.lock().map(drop) } else { Ok(()) }
+    /// Holds every journal of this user.
+    fn all_dir(&self) -> &Path {
+        self.dir.parent().expect("the path was joined onto a directory")
     }
 
-    /// Once this returns, nothing is pending.
-    fn lock(&self) -> Result<[File; 2]> {
-        // This one also keeps out processes with another TOOLCELL_HOME, where the file system can.
-        // Any program may hold it, so the wait has an end.
-        let (shared, since) = (File::open(&self.root).during("open", &self.root)?, Instant::now());
-        while let Err(TryLockError::WouldBlock) = shared.try_lock() {
-            if since.elapsed() > LONGEST_WAIT {
-                return Err(Error::invalid(
-                    "another program keeps the workspace's directory locked; call again once it has finished",
-                ));
-            }
-            std::thread::sleep(Duration::from_millis(1));
-        }
-        let own = lock(&self.lock)?;
-        if let Some(file) =
-            if_present(File::options().read(true).write(true).open(&self.pending)).during("open", &self.pending)?
-        {
-            match Record::read(file, &self.pending)? {
-                Some(mut record) => self.settle(&mut record).map_err(|error| {
-                    Error::invalid(format!(
-                        "an interrupted commit cannot be cleared up: {error}. Mend that, and run toolcell again"
-                    ))
-                })?,
-                // It was cut short while being written, before anything else happened.
-                None => fs::remove_file(&self.pending).during("remove", &self.pending)?,
-            }
-        }
-        Ok([own, shared])
+    /// Where version 1 kept the records of all projects in this workspace together.
+    fn shared_dir(&self) -> PathBuf {
+        self.dir.with_file_name(path_key(&self.root))
     }
 
-    /// `may_begin` has the last word, after any wait for the lock. Returns the time spent syncing.
-    pub fn commit(
+    /// Returns the time spent syncing.
+    pub fn commit(&self, lock: &Lock, changes: ChangeSet, author: Author) -> Result<Duration, NotCommitted> {
+        self.commit_for(Purpose::Call, lock, changes, author)
+    }
+
+    fn commit_for(
         &self,
-        changes: ChangeSet,
-        author: Author,
-        may_begin: impl FnOnce(&ChangeSet) -> Result<(), CallError>,
-    ) -> Result<Duration, CallError> {
-        let _lock = self.lock().map_err(|error| ErrorKind::Conflict.because(error))?;
-        may_begin(&changes)?;
-        self.commit_locked(changes, author, None)
-    }
-
-    fn commit_locked(
-        &self,
+        purpose: Purpose,
+        lock: &Lock,
         mut changes: ChangeSet,
         author: Author,
-        undoes: Option<String>,
-    ) -> Result<Duration, CallError> {
-        self.verify(&mut changes)?;
+    ) -> Result<Duration, NotCommitted> {
+        verify::verify(&self.root, &mut changes)?;
         let mut syncer = Syncer::default();
         let in_journal = |error| io_failure(&self.dir.to_string_lossy())(error);
-        if !self.dir.exists() {
-            create_private_dir(&self.dir).map_err(|error| ErrorKind::Limit.because(error))?;
-            syncer.paths(self.dir.ancestors().skip(1).take(2)).map_err(in_journal)?;
-        }
-        let commit = Commit { author, time: Timestamp::now(), undoes, changed: changes.summary(), stands: true };
+        let commit = Commit { author, time: Timestamp::now(), purpose, changed: changes.summary(), stands: true };
         let mut record = Record::create(&self.pending, commit, changes).map_err(|error| {
             let _ = fs::remove_file(&self.pending);
             in_journal(error)
@@ -122,68 +88,63 @@ impl Journal {
 
         let mut carry_out = || {
             Swaps::new(&self.root, &record).write_drafts(&mut syncer)?;
-            record
-                .enter(Phase::Applying, &mut syncer)
-                .and_then(|()| syncer.paths([self.dir.as_path()]))
-                .map_err(in_journal)?;
+            record.enter(Phase::Applying, &mut syncer).map_err(in_journal)?;
+            syncer.paths([self.dir.as_path()]).map_err(in_journal)?;
             Swaps::new(&self.root, &record).apply(&mut syncer)?;
             record.enter(Phase::Committed, &mut syncer).map_err(in_journal)
         };
-        match (carry_out(), self.settle(&mut record)) {
+        match (carry_out(), self.settle(&self.root, &mut record)) {
             (Err(mut error), Err(stuck)) => {
                 error.message += &format!(
                     ". The old files are not all back yet ({stuck}); toolcell will finish that on its next run"
                 );
-                Err(error)
+                Err(error.into())
             }
+            (Err(error), Ok(())) => Err(error.into()),
             // After a commit only tidying can fail, and the next holder of the lock repeats that.
-            (outcome, _) => outcome.map(|()| syncer.spent),
+            (Ok(()), _) => {
+                lock.leave_trail(&self.root, &record.changes);
+                Ok(syncer.spent)
+            }
         }
     }
 
-    /// Checks under the lock that each path is still as it was read.
-    fn verify(&self, changes: &mut ChangeSet) -> Result<(), CallError> {
-        let mut disk = Disk::new(&self.root);
-        for change in &mut changes.changes {
-            let path = &change.path;
-            let info = disk.info(path).map_err(io_failure(path))?;
-            if change.after.is_dir() && change.after.is_on_disk(&mut disk, path, info).map_err(io_failure(path))? {
-                change.before = change.after.clone();
-                continue;
-            }
-            let by_stamp = change.before.is_dir() || info == change.info;
-            let needs_a_look = change.before.is_dir() || change.was_unsettled;
-            if !by_stamp
-                || (needs_a_look && !change.before.is_on_disk(&mut disk, path, info).map_err(io_failure(path))?)
-            {
-                return Err(conflict(path));
-            }
+    /// Settles a commit that was cut short. The caller holds the lock.
+    fn settle_pending(&self) -> Result<()> {
+        let opened = File::options().read(true).write(true).open(&self.pending);
+        let Some(file) = if_present(opened).during("open", &self.pending)? else { return Ok(()) };
+        match Record::read(file, &self.pending)? {
+            Some(mut record) => self.settle(&self.root_of_pending(), &mut record).map_err(|error| {
+                Error::System(format!(
+                    "an interrupted commit cannot be cleared up: {error}. Mend that, and run toolcell again"
+                ))
+            }),
+            // It was cut short while being written, before anything else happened.
+            None => fs::remove_file(&self.pending).during("remove", &self.pending),
         }
-        changes.changes.retain(|change| change.does_anything());
-        Ok(())
     }
 
     /// Leaves the workspace all old or all new, with no drafts, and files the record.
-    fn settle(&self, record: &mut Record) -> Result<()> {
-        let mut is_worth_keeping = record.phase == Phase::Committed && record.commit.undoes.is_none();
+    fn settle(&self, root: &Path, record: &mut Record) -> Result<()> {
+        let is_committed = record.phase == Phase::Committed;
+        let mut is_worth_keeping = is_committed && !matches!(record.commit.purpose, Purpose::Redo { .. });
         if record.phase == Phase::Applying {
+            let is_all_old = Swaps::new(root, record).roll_back()?;
             // Where a person has edited a new file, the record is all that is left of the old one.
-            is_worth_keeping = !Swaps::new(&self.root, record).roll_back()?;
+            is_worth_keeping = !is_all_old;
             record.enter(Phase::Drafting, &mut Syncer::default()).during("write", &self.pending)?;
         }
-        Swaps::new(&self.root, record).remove_drafts()?;
-        let committed = record.phase == Phase::Committed;
-        if let Some(undone) = record.commit.undoes.as_deref().filter(|_| committed) {
-            self.mark_undone(undone)?;
+        Swaps::new(root, record).remove_drafts()?;
+        if is_committed {
+            self.mark_reversed(&record.commit.purpose)?;
         }
         checkpoint().during("write", &self.pending)?;
         if is_worth_keeping {
-            let name = record::file_name(&record.commit, committed);
-            fs::rename(&self.pending, self.dir.join(name))
+            let name = filed::file_name(&record.commit, is_committed);
+            fs::rename(&self.pending, self.dir.join(name)).during("write", &self.pending)
         } else {
-            fs::remove_file(&self.pending)
+            fs::remove_file(&self.pending).during("remove", &self.pending)
         }
-        .during("write", &self.pending)
     }
 }
 

@@ -12,14 +12,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint;
+use super::filed::UNDONE_SUFFIX;
 use super::sync::Syncer;
 use crate::base::digest::Digest;
 use crate::base::error::{During, Error, Result};
 use crate::base::files::{from_versioned_json, to_versioned_json};
 use crate::base::os;
 use crate::workspace::changes::{Change, ChangeSet, FileChange, PathState};
-
-pub const UNDONE_SUFFIX: &str = ".undone";
 
 /// The call that a commit belongs to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,6 +27,8 @@ pub struct Author {
     pub id: String,
     pub tool: String,
     pub digest: Digest,
+    #[serde(default)]
+    pub conversation: Option<String>,
 }
 
 /// Changes that were made to the workspace.
@@ -39,8 +40,18 @@ pub struct Commit {
     pub changed: Vec<FileChange>,
     /// False once the changes have been undone.
     pub stands: bool,
-    /// The call whose changes these reverse.
-    pub(crate) undoes: Option<String>,
+    pub(super) purpose: Purpose,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    #[default]
+    Call,
+    /// Once it is committed, these calls no longer stand.
+    Undo { calls: Vec<String> },
+    /// It reverses an undo, whose calls then stand again.
+    Redo { undo: String, calls: Vec<String> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +68,10 @@ pub enum Phase {
 struct Header {
     author: Author,
     time: Timestamp,
+    #[serde(default)]
+    purpose: Purpose,
+    /// How the first release wrote an undo.
+    #[serde(default, skip_serializing)]
     undoes: Option<String>,
     changes: Vec<StoredChange>,
     content_bytes: usize,
@@ -92,7 +107,10 @@ impl Header {
                 .map(|change| FileChange::new(&change.path, &change.before, &change.after))
                 .collect(),
             stands: !path.to_string_lossy().ends_with(UNDONE_SUFFIX),
-            undoes: self.undoes.clone(),
+            purpose: match &self.undoes {
+                Some(call) => Purpose::Undo { calls: vec![call.clone()] },
+                None => self.purpose.clone(),
+            },
         }
     }
 }
@@ -121,8 +139,9 @@ impl Record {
             after: change.after.map_bytes(&mut place),
         });
         let stored = stored.collect();
-        let Commit { author, time, undoes, .. } = commit.clone();
-        let header = to_versioned_json(&Header { author, time, undoes, changes: stored, content_bytes: end });
+        let Commit { author, time, purpose, .. } = commit.clone();
+        let header =
+            to_versioned_json(&Header { author, time, purpose, undoes: None, changes: stored, content_bytes: end });
 
         checkpoint()?;
         let mut writer = BufWriter::with_capacity(1 << 16, os::private_file().write(true).create_new(true).open(path)?);
@@ -151,7 +170,7 @@ impl Record {
         let changes = header.changes.iter().map(|stored| {
             Change::new(&stored.path, stored.before.map_bytes(&mut load), None, stored.after.map_bytes(&mut load))
         });
-        let changes = ChangeSet { changes: changes.collect() };
+        let changes = ChangeSet::new(changes.collect());
         Ok(is_whole.then(|| Self { commit: header.commit(path), phase, changes, file }))
     }
 
@@ -187,9 +206,4 @@ fn cut_short(path: &Path) -> Error {
         "{} is cut short, so that call cannot be shown or undone; name another by its ID",
         path.display()
     ))
-}
-
-/// Names sort by time, and end with the call's id.
-pub fn file_name(commit: &Commit, stands: bool) -> String {
-    format!("{:017}-{}{}", commit.time.as_microsecond(), commit.author.id, if stands { "" } else { UNDONE_SUFFIX })
 }

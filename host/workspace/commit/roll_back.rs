@@ -1,9 +1,10 @@
 //! The steps of a commit, going back. Each can be repeated, and none touches what a person has
 //! changed since.
 
+use std::collections::HashMap;
 use std::io;
 
-use super::apply::{Files, Swap, Swaps};
+use super::apply::{Cursors, Swap, Swaps};
 use super::checkpoint;
 use super::sync::Syncer;
 use crate::base::error::{During, Result};
@@ -15,12 +16,15 @@ impl Swaps<'_> {
     /// Returns whether every path is as it was before.
     pub fn roll_back(mut self) -> Result<bool> {
         let root = self.root;
-        for step in self.list.iter().rev() {
-            self.files.take_back_new(step).during("restore", root.join(&step.change.path))?;
+        let backups: HashMap<&String, &String> =
+            self.list.iter().map(|swap| (&swap.change.path, &swap.backup)).collect();
+        for swap in self.list.iter().rev() {
+            let respelled = swap.change.respells.as_ref().map(|old| (old.as_str(), backups[old].as_str()));
+            self.cursors.take_back_new(swap, respelled).during("restore", root.join(&swap.change.path))?;
         }
         let mut is_all_old = true;
-        for step in &self.list {
-            is_all_old &= self.files.bring_back_old(step).during("restore", root.join(&step.change.path))?;
+        for swap in &self.list {
+            is_all_old &= self.cursors.bring_back_old(swap).during("restore", root.join(&swap.change.path))?;
         }
         self.sync_dirs(&mut Syncer::default()).during("sync", root)?;
         Ok(is_all_old)
@@ -30,7 +34,7 @@ impl Swaps<'_> {
         for Swap { change, draft, backup } in &self.list {
             for (name, state) in [(draft, &change.after), (backup, &change.before)] {
                 if state.is_leaf() {
-                    remove_file(&mut self.files.waiting, name).during("remove", self.root.join(name))?;
+                    remove_file(&mut self.cursors.waiting, name).during("remove", self.root.join(name))?;
                 }
             }
         }
@@ -38,11 +42,16 @@ impl Swaps<'_> {
     }
 }
 
-impl Files {
-    fn take_back_new(&mut self, step @ Swap { change, draft, backup }: &Swap<'_>) -> io::Result<()> {
+impl Cursors {
+    /// `respelled` is the old path and its backup, where the change gives a file another spelling.
+    fn take_back_new(
+        &mut self,
+        swap @ Swap { change, draft, backup }: &Swap<'_>,
+        respelled: Option<(&str, &str)>,
+    ) -> io::Result<()> {
         let path = &change.path;
         if change.after == PathState::Absent
-            || self.never_happened(step)?
+            || self.never_happened(swap)?
             || !holds(&mut self.real, path, &change.after)?
         {
             return Ok(());
@@ -52,6 +61,13 @@ impl Files {
                 Err(error) if Errno::from_io_error(&error) == Some(Errno::NOTEMPTY) => Ok(()),
                 outcome => outcome,
             };
+        }
+        if let Some((old, old_backup)) = respelled
+            && self.waiting.info(old_backup)?.is_none()
+            && self.real.is_one_entry(path, old)
+        {
+            // The disk ignores case, and what it shows here is the old file, which is back already.
+            return Ok(());
         }
         if !change.before.is_leaf() {
             return remove_file(&mut self.real, path);
@@ -67,7 +83,7 @@ impl Files {
         self.bring_in(backup, path, true)
     }
 
-    fn bring_back_old(&mut self, step @ Swap { change, backup, .. }: &Swap<'_>) -> io::Result<bool> {
+    fn bring_back_old(&mut self, swap @ Swap { change, backup, .. }: &Swap<'_>) -> io::Result<bool> {
         let path = &change.path;
         if self.real.info(path)?.is_none() {
             if_reachable(match change.before {
@@ -77,7 +93,7 @@ impl Files {
                 _ => Ok(()),
             })?;
         }
-        Ok(self.never_happened(step)? || holds(&mut self.real, path, &change.before)?)
+        Ok(change.respells.is_some() || self.never_happened(swap)? || holds(&mut self.real, path, &change.before)?)
     }
 
     /// Whether the new file still waits under its draft's name, whatever stands in its place.

@@ -1,159 +1,117 @@
-//! The filed records: finding, reversing and forgetting them.
+//! Showing, undoing and redoing past commits.
 
-use std::collections::HashSet;
-use std::fs;
-use std::path::PathBuf;
-use std::time::Duration;
+use std::collections::BTreeMap;
 
-use super::record::{Record, UNDONE_SUFFIX};
-use super::{Author, Commit, Journal};
+use super::filed::{Filed, Selection, Standing};
+use super::record::{Purpose, Record};
+use super::reverse::Plan;
+use super::{Author, Commit, Journal, Lock};
 use crate::base::digest::random_hex;
-use crate::base::error::{During, Error, Result};
-use crate::base::files::if_present;
-use crate::workspace::changes::{Change, ChangeSet, PathState};
-use crate::workspace::disk::{Disk, Kind};
-use crate::workspace::path;
+use crate::base::error::{CallError, Error, Result};
+use crate::workspace::changes::{Change, ChangeSet};
 
-const KEEP_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
-const KEEP_COUNT: usize = 1000;
-const KEEP_BYTES: u64 = 1 << 30;
-
-struct Filed {
-    path: PathBuf,
-    id: String,
-    stands: bool,
+/// What an undo or a redo did, or in a dry run would do.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Reversal {
+    /// The calls that it is about, newest first.
+    pub calls: Vec<Commit>,
+    pub changes: ChangeSet,
+    /// Files that had their old content already, as after `git stash`. Their calls can be undone again.
+    pub already_back: Vec<String>,
 }
 
 impl Journal {
-    /// Newest first.
-    fn filed(&self) -> Result<Vec<Filed>> {
-        let entries = if_present(fs::read_dir(&self.dir)).during("read", &self.dir)?;
-        let mut names: Vec<String> =
-            entries.into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
-        names.sort_unstable_by(|a, b| b.cmp(a));
-        let parse = |name: &String| {
-            let id = name.split_once('-')?.1;
-            let stands = !id.ends_with(UNDONE_SUFFIX);
-            Some(Filed { path: self.dir.join(name), id: id.trim_end_matches(UNDONE_SUFFIX).into(), stands })
-        };
-        Ok(names.iter().filter_map(parse).collect())
-    }
-
-    /// The id of each call whose changes are kept, and whether they still stand.
-    pub fn ids(&self) -> Result<Vec<(String, bool)>> {
-        Ok(self.filed()?.into_iter().map(|filed| (filed.id, filed.stands)).collect())
-    }
-
-    /// The record whose id starts with `id`, or else the last one that still stands.
-    fn find(&self, id: Option<&str>) -> Result<PathBuf> {
-        let mut matches =
-            self.filed()?.into_iter().filter(|filed| id.map_or(filed.stands, |id| filed.id.starts_with(id)));
-        match (matches.next(), id) {
-            (None, None) => {
-                Err(Error::invalid("no call's changes stand in this workspace; `toolcell log` lists the calls"))
-            }
-            (None, Some(id)) => Err(Error::invalid(format!(
-                "no changes are kept for {id:?} in this workspace; `toolcell log --changed` lists the calls that made some"
-            ))),
-            (Some(_), Some(id)) if matches.next().is_some() => {
-                Err(Error::invalid(format!("several calls start with {id:?}; give more of the ID")))
-            }
-            (Some(filed), _) => Ok(filed.path),
-        }
-    }
-
-    /// The calls among `ids`, without their contents.
-    pub fn peek(&self, ids: &HashSet<String>) -> Result<Vec<Commit>> {
-        let wanted = self.filed()?.into_iter().filter(|filed| ids.contains(&filed.id));
-        Ok(wanted.filter_map(|filed| Record::peek(&filed.path).ok()).collect())
-    }
-
-    pub fn changes(&self, id: Option<&str>) -> Result<(Commit, ChangeSet)> {
+    /// The selected calls, newest first, and what they changed together.
+    pub fn changes(&self, selection: &Selection) -> Result<(Vec<Commit>, ChangeSet)> {
         self.recover()?;
-        Record::open(&self.find(id)?).map(|record| (record.commit, record.changes))
-    }
-
-    /// Reverses a call's changes, as a commit of its own. Returns that call's commit.
-    pub fn undo(&self, id: Option<&str>) -> Result<Commit> {
-        let _lock = self.lock()?;
-        let Record { commit, changes, .. } = Record::open(&self.find(id)?)?;
-        let Author { id, tool, digest } = commit.author.clone();
-        let cannot = |cause: &dyn std::fmt::Display| Error::invalid(format!("cannot undo call {id} ({tool}): {cause}"));
-        if !commit.stands {
-            return Err(cannot(&"it has been undone already"));
-        }
-        let reversed = self.reversed(&changes).map_err(|error| cannot(&error))?;
-        let author = Author { id: random_hex::<6>(), tool: tool.clone(), digest };
-        self.commit_locked(reversed, author, Some(id.clone())).map_err(|error| cannot(&error.message))?;
-        Ok(commit)
-    }
-
-    fn reversed(&self, made: &ChangeSet) -> Result<ChangeSet> {
-        let mut disk = Disk::new(&self.root);
-        let paths: HashSet<&str> = made.changes.iter().map(|change| change.path.as_str()).collect();
-        let in_the_way = |path: &str, what: &str| {
-            Error::invalid(format!(
-                "{path:?} {what} since, and that would be lost. Nothing was changed; undo later calls first, or mend it by hand from `toolcell diff`"
-            ))
-        };
-        let mut changes = Vec::new();
-        for Change { path, before, after, .. } in &made.changes {
-            let info = disk.info(path).during("read", path)?;
-            if !after.is_on_disk(&mut disk, path, info).during("read", path)? {
-                if before.is_on_disk(&mut disk, path, info).during("read", path)? {
-                    continue;
+        let (mut commits, mut by_path) = (Vec::new(), BTreeMap::<String, Vec<Change>>::new());
+        for filed in self.find(selection)?.iter().rev() {
+            let record = Record::open(&filed.path)?;
+            commits.insert(0, record.commit);
+            for change in record.changes.changes {
+                let steps = by_path.entry(change.path.clone()).or_default();
+                match steps.last_mut() {
+                    Some(earlier) if earlier.after.is_like(&change.before) => earlier.after = change.after,
+                    // Something else changed the file in between, and must not show as these calls' doing.
+                    _ => steps.push(change),
                 }
-                return Err(in_the_way(path, "has been changed"));
             }
-            let children = if after.is_dir() { disk.list(path).during("read", path)? } else { Vec::new() };
-            if let Some(added) =
-                children.iter().map(|(name, _)| path::join(path, name)).find(|child| !paths.contains(child.as_str()))
-            {
-                return Err(in_the_way(&added, "has been added"));
-            }
-            let parent = path::split(path).0;
-            if !paths.contains(parent)
-                && disk.info(parent).during("read", parent)?.is_none_or(|info| info.kind != Kind::Dir)
-            {
-                return Err(in_the_way(parent, "has been removed"));
-            }
-            let mut restored = before.clone();
-            if let (PathState::File { mode, .. }, PathState::File { mode: after_mode, .. }) = (&mut restored, after)
-                && mode == after_mode
-            {
-                // The call did not change the mode, so whatever it is now stays.
-                *mode = info.map(|info| info.ownership.mode & 0o777);
-            }
-            changes.push(Change::new(path, after.clone(), info, restored));
         }
-        Ok(ChangeSet { changes })
+        let is_one_call = commits.len() == 1;
+        let changes =
+            by_path.into_values().flatten().filter(|change| is_one_call || !change.before.is_like(&change.after));
+        Ok((commits, ChangeSet::new(changes.collect())))
     }
 
-    pub(super) fn mark_undone(&self, id: &str) -> Result<()> {
-        let Some(Filed { path, .. }) = self.filed()?.into_iter().find(|filed| filed.stands && filed.id == id) else {
-            return Ok(());
+    /// Reverses those changes, as one commit.
+    pub fn undo(&self, selection: &Selection, dry_run: bool) -> Result<Reversal> {
+        let lock = self.lock()?;
+        let mut plan = Plan::new(&self.root);
+        let (mut calls, mut undone, mut already_back, mut changes_anything) =
+            (Vec::new(), Vec::new(), Vec::new(), false);
+        for filed in self.find(selection)? {
+            let Record { commit, changes, .. } = Record::open(&filed.path)?;
+            let cannot = format!("cannot undo call {} ({})", filed.id, commit.author.tool);
+            if !commit.stands {
+                return Err(Error::Conflict(format!("{cannot}: it has been undone already")));
+            }
+            let taken_back = plan.take_back(&changes).map_err(|error| error.within(cannot))?;
+            if taken_back.changes_anything && taken_back.already_back.is_empty() {
+                undone.push(filed.id);
+            }
+            changes_anything |= taken_back.changes_anything;
+            already_back.extend(taken_back.already_back);
+            calls.push(commit);
+        }
+        if !changes_anything {
+            return Err(self.nothing_to_undo(&calls));
+        }
+        let changes = plan.into_changes().map_err(|error| error.within("cannot undo"))?;
+        if !dry_run {
+            self.commit_reversal(Purpose::Undo { calls: undone }, &lock, &changes, &calls[0].author)?;
+        }
+        Ok(Reversal { calls, changes, already_back })
+    }
+
+    fn nothing_to_undo(&self, calls: &[Commit]) -> Error {
+        let oldest = &calls[calls.len() - 1].author;
+        let ids = self.ids().unwrap_or_default();
+        let mut earlier = ids.iter().skip_while(|(id, _)| *id != oldest.id).skip(1);
+        let hint = earlier
+            .find(|(_, stands)| *stands)
+            .map(|(id, _)| format!(". `toolcell undo {id}` undoes the call before it"));
+        Error::Conflict(format!(
+            "nothing to undo: the files are already as they were before call {} ({}). If its changes come back, as \
+             from a stash, it can be undone then{}",
+            oldest.id,
+            oldest.tool,
+            hint.unwrap_or_default()
+        ))
+    }
+
+    /// Reverses the last undo that has not been redone.
+    pub fn redo(&self, dry_run: bool) -> Result<Reversal> {
+        let lock = self.lock()?;
+        let last = Filed::all_in(&self.dir)?.into_iter().find(|filed| filed.standing == Standing::IsAnUndo);
+        let last = last.ok_or_else(|| Error::NotFound("nothing to redo: no undo is left to reverse".into()))?;
+        let Record { commit, changes, .. } = Record::open(&last.path)?;
+        let Purpose::Undo { calls } = commit.purpose else {
+            return Err(Error::Damaged(format!("{} is not the record of an undo; remove it", last.path.display())));
         };
-        super::checkpoint()
-            .and_then(|()| fs::rename(&path, format!("{}{UNDONE_SUFFIX}", path.display())))
-            .during("rename", &path)
-    }
-
-    /// Forgets the oldest records beyond the bounds, though never the newest.
-    pub fn prune(&self) -> Result<()> {
-        let mut bytes = 0;
-        for (index, filed) in self.filed()?.iter().enumerate() {
-            let Ok(metadata) = filed.path.metadata() else { continue };
-            bytes += metadata.len();
-            let is_old = metadata.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEEP_FOR));
-            if index > 0 && (index >= KEEP_COUNT || bytes > KEEP_BYTES || is_old) {
-                if_present(fs::remove_file(&filed.path)).during("remove", &filed.path)?;
-            }
+        let mut plan = Plan::new(&self.root);
+        let taken_back = plan.take_back(&changes).map_err(|error| error.within("cannot redo"))?;
+        let changes = plan.into_changes().map_err(|error| error.within("cannot redo"))?;
+        let ids = calls.iter().cloned().collect();
+        if !dry_run {
+            self.commit_reversal(Purpose::Redo { undo: last.id, calls }, &lock, &changes, &commit.author)?;
         }
-        Ok(())
+        Ok(Reversal { calls: self.peek(&ids)?, changes, already_back: taken_back.already_back })
     }
 
-    pub fn purge(&self) -> Result<()> {
-        let _lock = self.lock()?;
-        self.filed()?.iter().try_for_each(|filed| fs::remove_file(&filed.path).during("remove", &filed.path))
+    fn commit_reversal(&self, purpose: Purpose, lock: &Lock, changes: &ChangeSet, author: &Author) -> Result<()> {
+        let author = Author { id: random_hex::<6>(), ..author.clone() };
+        self.commit_for(purpose, lock, changes.clone(), author).map_err(CallError::from)?;
+        Ok(())
     }
 }

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use crate::base::fuzzing::{babble, fuzz, pick};
 use crate::base::home::Places;
 use crate::policy::{Permit, Policy};
-use crate::workspace::{FsResult, Handle, OpenMode, Stage, Workspace};
+use crate::workspace::{Access, FsResult, Handle, OpenMode, Transaction, View, Workspace};
 
 const UNSEEN: [&str; 5] = ["../outside/a", "private/a", "open/.env", "open/a/.ssh/a", "open/aliased"];
 const LINKS: [(&str, &str); 7] = [
@@ -54,32 +54,32 @@ fn random_path(rng: &mut Rng, root: &str) -> String {
     [start, &names.join("/")].join("/")
 }
 
-fn operate(stage: &mut Stage, rng: &mut Rng, root: &str, dirs: &mut Vec<Handle>) -> FsResult<()> {
+fn operate(access: &mut Access<'_>, rng: &mut Rng, root: &str, dirs: &mut Vec<Handle>) -> FsResult<()> {
     let base = dirs[if rng.bool() { 0 } else { rng.usize(..dirs.len()) }];
     let path =
         if base == Handle::ROOT { random_path(rng, root) } else { random_path(rng, root).replacen("open", ".", 1) };
     let follow = rng.u8(..4) > 0;
     match rng.u8(..10) {
-        0 => stage.create_dir(base, &path),
-        1 => stage.remove_file(base, &path),
-        2 => stage.remove_dir(base, &path),
-        3 | 4 => stage.rename(base, &path, Handle::ROOT, &random_path(rng, root)),
+        0 => access.create_dir(base, &path),
+        1 => access.remove_file(base, &path),
+        2 => access.remove_dir(base, &path),
+        3 | 4 => access.rename(base, &path, Handle::ROOT, &random_path(rng, root)),
         5 => {
             let mode = OpenMode { write: true, create: true, truncate: rng.bool(), follow, ..OpenMode::default() };
-            let file = stage.open(base, &path, mode)?;
-            assert!(!stage.read(file, 0, 6)?.starts_with(b"unseen"), "{path:?}");
-            stage.write(file, None, b"new")
+            let file = access.open(base, &path, mode)?;
+            assert!(!access.read(file, 0, 6)?.starts_with(b"unseen"), "{path:?}");
+            access.write(file, None, b"new")
         }
-        6 => stage.stat_at(base, &path, follow).map(|stat| assert_ne!(stat.size, 600, "{path:?}")),
+        6 => access.stat_at(base, &path, follow).map(|stat| assert_ne!(stat.size, 600, "{path:?}")),
         _ => {
-            let opened = stage.open(base, &path, OpenMode { follow, ..OpenMode::default() })?;
-            if let Ok(bytes) = stage.read(opened, 0, 6) {
+            let opened = access.open(base, &path, OpenMode { follow, ..OpenMode::default() })?;
+            if let Ok(bytes) = access.read(opened, 0, 6) {
                 assert_ne!(bytes, b"unseen", "{path:?}");
                 return Ok(());
             }
             dirs.push(opened);
-            for (name, _) in stage.list(opened)? {
-                let size = stage.stat_at(opened, &name, false).map(|stat| stat.size);
+            for (name, _) in access.list(opened)? {
+                let size = access.stat_at(opened, &name, false).map(|stat| stat.size);
                 assert!(size.is_ok_and(|size| size != 600), "{name:?} in {path:?}: {size:?}");
             }
             Ok(())
@@ -106,10 +106,13 @@ fn fuzz_no_path_reads_or_changes_more_than_is_granted() {
             serde_json::json!({ pick(rng, &["read", "write", "write"]): [pick(rng, &["open", "o*", "open/**"])] });
         let permit = Permit { grants: serde_json::from_value(grants).unwrap(), ..Permit::default() };
         let may_write = !permit.grants.write.is_empty();
-        let (mut stage, mut dirs) =
-            (Stage::new(workspace.rules(&Arc::new(permit), &policy), Arc::default()), vec![Handle::ROOT]);
-        let done = (0..30).filter(|_| operate(&mut stage, rng, root.to_str().unwrap(), &mut dirs).is_ok()).count();
-        let changes = stage.into_changes().expect("nobody else changes a file");
+        let (transaction, mut dirs) = (Transaction::new(&workspace, may_write), vec![Handle::ROOT]);
+        let mut view =
+            View::new(&transaction, "test", workspace.rules(&Arc::new(permit), &policy), Arc::default(), None);
+        let done = (0..30)
+            .filter(|_| view.with(|access| operate(access, rng, root.to_str().unwrap(), &mut dirs)).is_ok())
+            .count();
+        let changes = transaction.into_changes(&Default::default()).expect("nobody else changes a file");
         for path in changes.summary().into_iter().map(|change| change.path) {
             let is_guarded =
                 path.to_lowercase().split('/').any(|name| [".env", ".ssh", ".git", "..", "."].contains(&name));

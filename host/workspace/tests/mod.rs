@@ -2,6 +2,7 @@
 
 pub mod faults;
 mod fuzz;
+mod savepoints;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -12,13 +13,14 @@ use std::sync::Arc;
 
 use super::*;
 use crate::base::digest::Digest;
-use crate::base::error::ErrorKind;
+use crate::base::error::{CallError, ErrorKind};
 use crate::base::os::Errno;
 use crate::policy::{Grant, Policy};
 use faults::Fault;
 
 struct Scene {
     _dir: tempfile::TempDir,
+    _disk: Option<tempfile::TempDir>,
     places: Places,
     workspace: Arc<Workspace>,
 }
@@ -26,34 +28,40 @@ struct Scene {
 impl Scene {
     fn new() -> Self {
         let dir = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
-        let root = dir.path().join("work");
-        for path in ["edited", "removed", "moved", "to_dir", "to_file/inner", "keep/edited"] {
+        let disk = std::env::var_os("TOOLCELL_TEST_DISK").map(|disk| tempfile::tempdir_in(disk).unwrap());
+        let root = disk.as_ref().unwrap_or(&dir).path().join("work");
+        for path in ["edited", "removed", "moved", "to_dir", "to_file/inner", "keep/edited", "respelled/inner"] {
             fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
             fs::write(root.join(path), format!("old {path}")).unwrap();
         }
         fs::set_permissions(root.join("edited"), PermissionsExt::from_mode(0o750)).unwrap();
         symlink("edited", root.join("link")).unwrap();
         let places = Places::find(&root, None, Some(&dir.path().join("home"))).unwrap();
-        Self { workspace: Arc::new(Workspace::new(&places)), places, _dir: dir }
+        Self { workspace: Arc::new(Workspace::new(&places)), places, _dir: dir, _disk: disk }
     }
 
     /// Every kind of change at once.
     fn changes(&self) -> ChangeSet {
         let permit = Permit { grants: [Grant::Write(".".parse().unwrap())].into_iter().collect(), ..Permit::default() };
-        let mut stage =
-            Stage::new(self.workspace.rules(&Arc::new(permit), &Policy::new(&self.places).current()), Arc::default());
+        let transaction = Transaction::new(&self.workspace, true);
+        let rules = self.workspace.rules(&Arc::new(permit), &Policy::new(&self.places).current());
+        View::new(&transaction, "test", rules, Arc::default(), None).with(Self::change_everything);
+        transaction.into_changes(&Default::default()).unwrap()
+    }
+
+    fn change_everything(access: &mut Access<'_>) {
         let root = Handle::ROOT;
-        ["removed", "link", "to_dir", "to_file/inner"].iter().for_each(|path| stage.remove_file(root, path).unwrap());
-        stage.remove_dir(root, "to_file").unwrap();
-        ["to_dir", "new", "new/deep"].iter().for_each(|path| stage.create_dir(root, path).unwrap());
-        stage.rename(root, "moved", root, "new/moved").unwrap();
+        ["removed", "link", "to_dir", "to_file/inner"].iter().for_each(|path| access.remove_file(root, path).unwrap());
+        access.remove_dir(root, "to_file").unwrap();
+        ["to_dir", "new", "new/deep"].iter().for_each(|path| access.create_dir(root, path).unwrap());
+        access.rename(root, "moved", root, "new/moved").unwrap();
+        access.rename(root, "respelled", root, "Respelled").unwrap();
         for path in ["edited", "keep/edited", "created", "to_file", "to_dir/inner", "new/deep/file"] {
-            let file = stage
+            let file = access
                 .open(root, path, OpenMode { write: true, create: true, truncate: true, ..OpenMode::default() })
                 .unwrap();
-            stage.write(file, None, b"new").unwrap();
+            access.write(file, None, b"new").unwrap();
         }
-        stage.into_changes().unwrap()
     }
 
     /// Runs `work` with a fault at this step. `None` if the process "died" of it.
@@ -64,10 +72,15 @@ impl Scene {
     }
 
     fn commit(&self, step: usize, fault: Fault) -> (Option<Result<(), ErrorKind>>, bool) {
-        let (changes, author) =
-            (self.changes(), Author { id: "id".into(), tool: "test".into(), digest: Digest::of("") });
+        let (changes, author) = (
+            self.changes(),
+            Author { id: "id".into(), tool: "test".into(), digest: Digest::of(""), conversation: None },
+        );
         self.with_fault(step, fault, |journal| {
-            journal.commit(changes, author, |_| Ok(())).map(drop).map_err(|error| error.kind)
+            journal
+                .commit(&journal.lock().unwrap(), changes, author)
+                .map(drop)
+                .map_err(|cause| CallError::from(cause).kind)
         })
     }
 
@@ -131,7 +144,7 @@ fn death_at_any_step_and_again_while_recovering_leaves_all_old_or_all_new() {
             let (_, struck) = scene.with_fault(second_step, Fault::Death, |journal| journal.recover().unwrap());
             let is_new = scene.recovered() == new;
             if is_new {
-                scene.workspace.journal.undo(None).unwrap();
+                scene.workspace.journal.undo(&Selection::default(), false).unwrap();
             }
             assert_eq!(scene.recovered(), old, "at {step}, then {second_step}");
             endings[usize::from(is_new)] += 1;
@@ -149,10 +162,29 @@ fn death_at_any_step_of_an_undo_leaves_the_call_standing_or_undone() {
     for step in 0.. {
         let scene = Scene::new();
         scene.commit(usize::MAX, Fault::Death);
-        let (_, struck) = scene.with_fault(step, Fault::Death, |journal| journal.undo(None).unwrap());
+        let (_, struck) =
+            scene.with_fault(step, Fault::Death, |journal| journal.undo(&Selection::default(), false).unwrap());
         let tree = scene.recovered();
         let stands = scene.workspace.journal.ids().unwrap() == [("id".into(), true)];
         assert_eq!(&tree, if stands { &new } else { &old }, "at {step}");
+        if !struck {
+            break;
+        }
+    }
+}
+
+#[test]
+fn death_at_any_step_of_a_redo_leaves_the_call_undone_or_standing() {
+    let (old, new, _) = both_trees();
+    for step in 0.. {
+        let scene = Scene::new();
+        scene.commit(usize::MAX, Fault::Death);
+        scene.workspace.journal.undo(&Selection::default(), false).unwrap();
+        let (_, struck) = scene.with_fault(step, Fault::Death, |journal| journal.redo(false).unwrap());
+        let tree = scene.recovered();
+        let stands = scene.workspace.journal.ids().unwrap() == [("id".into(), true)];
+        assert_eq!(&tree, if stands { &new } else { &old }, "at {step}");
+        assert_eq!(scene.workspace.journal.redo(true).is_ok(), !stands, "at {step}");
         if !struck {
             break;
         }

@@ -177,3 +177,35 @@ fn a_login_goes_only_to_its_registry_and_that_registrys_token_service() {
     }
     assert!(stranger.heard().contains("/first") && !stranger.heard().contains("authorization"), "{}", stranger.heard());
 }
+
+#[test]
+fn wassettes_layer_types_are_taken_and_its_policy_is_mentioned() {
+    let wasm = component("greet");
+    for kind in ["application/vnd.wasm.component.v1", "application/vnd.bytecodealliance.wasm.component.layer.v0+wasm"] {
+        let layer = |kind: &str| json!({ "mediaType": kind, "digest": format!("sha256:{}", Digest::of(&wasm)), "size": wasm.len() });
+        let layers = [layer(kind), layer("application/vnd.wasm.policy.v1+yaml")];
+        let (manifest, blob) =
+            (json!({ "schemaVersion": 2, "config": layer("a/b"), "layers": layers }).to_string(), wasm.clone());
+        let server = Scripted::start(move |request| {
+            response(200, "", if request.contains("/blobs/") { &blob[..] } else { manifest.as_bytes() })
+        });
+        let added = project().run(&["add", &format!("oci://{}/team/greet", server.host), "--yes"]).ok();
+        assert!(added.stderr.contains("a Wassette policy, which toolcell does not apply"), "{added:?}");
+    }
+}
+
+#[test]
+fn a_short_retry_after_is_waited_for_and_a_long_one_is_passed_on() {
+    let has_refused = std::sync::atomic::AtomicBool::new(false);
+    let server = Scripted::start(move |request| match request {
+        _ if request.contains("/v2/") => response(429, "retry-after: 600\r\n", ""),
+        _ if !has_refused.swap(true, std::sync::atomic::Ordering::Relaxed) => response(429, "retry-after: 1\r\n", ""),
+        _ => response(200, "", component("greet")),
+    });
+    let project = project();
+    project.refuses(
+        &["add", &format!("oci://{}/team/greet", server.host), "--yes"],
+        "too many requests; try again in 600 s",
+    );
+    project.run(&["add", &server.url("/greet.wasm"), "--yes"]).ok();
+}

@@ -136,6 +136,12 @@ impl Fixture {
         command
     }
 
+    #[track_caller]
+    pub fn git(&self, args: &[&str]) {
+        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
+        finish(self.program("git").env("GIT_CONFIG_GLOBAL", "/dev/null").args(identity).args(args), "").ok();
+    }
+
     pub fn run(&self, args: &[&str]) -> Ran {
         self.run_with_input(args, "")
     }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use flate2::write::GzEncoder;
+use flate2::write::{GzEncoder, ZlibEncoder};
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
@@ -127,6 +127,13 @@ fn respond(out: &mut impl Write, request: &str, seen: &Seen) -> io::Result<()> {
         "/echo" => whole(200, &format!("x-echo: {}\r\n", header(request, "authorization")), request.as_bytes()),
         "/echo-gzip" => whole(200, "content-encoding: gzip\r\n", &gzipped(request.as_bytes())?),
         "/echo-unknown-encoding" => whole(200, "content-encoding: zstd\r\n", request.as_bytes()),
+        "/two-members" => whole(200, "content-encoding: gzip\r\n", &[gzipped(b"one ")?, gzipped(b"two")?].concat()),
+        "/cut-member" => whole(200, "content-encoding: gzip\r\n", &[&gzipped(b"one ")?, &gzipped(b"two")?[..12]].concat()),
+        "/deflated" => {
+            let mut encoder = ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+            whole(200, "content-encoding: deflate\r\n", &encoder.write_all(b"one").and_then(|()| encoder.finish())?)
+        }
+        "/echo-long" => whole(200, "", (request.to_owned() + &".".repeat(1 << 20)).as_bytes()),
         "/bomb" => whole(200, "content-encoding: gzip\r\n", &gzipped(&vec![0; 8 << 20])?),
         "/redirect" => whole(302, &format!("location: {query}\r\n"), b""),
         "/page" => whole(200, "content-type: text/html\r\n", b"<html><script>x()</script><p>Hello <b>page</b></p></html>"),

@@ -1,6 +1,8 @@
 //! The real files. Every system call here gets one plain name and a directory handle, and follows no
 //! link, so nothing that changes on disk during a call can lead it elsewhere.
 
+mod spelling;
+
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fs::File;
@@ -62,6 +64,7 @@ pub struct Disk {
     entered: String,
     /// The root, and each directory down to `entered`.
     chain: Vec<Level>,
+    spellings: spelling::Learned,
 }
 
 struct Level {
@@ -73,7 +76,7 @@ struct Level {
 
 impl Disk {
     pub fn new(root: &Path) -> Self {
-        Self { root: root.into(), entered: String::new(), chain: Vec::new() }
+        Self { root: root.into(), entered: String::new(), chain: Vec::new(), spellings: Default::default() }
     }
 
     pub fn dir(&mut self, path: &str) -> io::Result<&Dir> {

@@ -1,28 +1,25 @@
-//! One call's view of the workspace: the real files, under the writes that it has made so far.
+//! One tool's window on a transaction: the real files under the staged writes, as far as its rules allow.
 //!
 //! System calls run inline. On a local disk they take a microsecond or two, and a hop to another
 //! thread takes thirty.
 
 mod files;
-mod finish;
-mod overlay;
 mod resolve;
 mod tree;
-mod witness;
 
 use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::disk::{Disk, Kind};
+use super::disk::Kind;
 use super::rules::{Denial, Need};
+use super::transaction::overlay::NodeId;
+use super::transaction::{Staged, Transaction};
 use super::{Rules, path};
 use crate::base::ledger::{Action, Ledger};
 use crate::base::limits::{Limit, Limits};
 use crate::base::os::Errno;
-use overlay::{NodeId, Overlay};
-use witness::Witness;
 
 /// Enough to tell what a call was about, at a cost that a search of every file does not notice.
 const MAX_PATHS_NOTED: usize = 100;
@@ -87,49 +84,81 @@ enum Open {
     File { node: NodeId, writable: bool },
 }
 
-pub struct Stage {
+/// Is shown the content that a tool reads.
+pub trait Lookout: Send + Sync {
+    /// How many bytes on either side of each read it needs too.
+    fn margin(&self) -> usize;
+    fn saw(&self, bytes: &[u8]);
+}
+
+pub struct View {
+    transaction: Transaction,
+    tool: Arc<str>,
     rules: Rules,
     ledger: Arc<Ledger>,
-    disk: Disk,
-    overlay: Overlay,
-    witness: Witness,
+    lookout: Option<Arc<dyn Lookout>>,
     open: HashMap<Handle, Open>,
-    handles_made: u64,
-    holds_own_host_path: Option<bool>,
+    /// For each host path of the workspace that the tool has used, whether the workspace holds that path too.
+    holds_host_path: HashMap<String, bool>,
     read: PathsRead,
 }
 
-impl Stage {
-    pub fn new(rules: Rules, ledger: Arc<Ledger>) -> Self {
+/// A view that has its transaction to itself, for one file operation.
+pub struct Access<'a> {
+    staged: &'a mut Staged,
+    tool: &'a Arc<str>,
+    rules: &'a Rules,
+    ledger: &'a Ledger,
+    lookout: Option<&'a dyn Lookout>,
+    open: &'a mut HashMap<Handle, Open>,
+    holds_host_path: &'a mut HashMap<String, bool>,
+    read: &'a mut PathsRead,
+}
+
+impl View {
+    pub fn new(
+        transaction: &Transaction,
+        tool: &str,
+        rules: Rules,
+        ledger: Arc<Ledger>,
+        lookout: Option<Arc<dyn Lookout>>,
+    ) -> Self {
         Self {
-            disk: Disk::new(rules.workspace.root()),
-            witness: Witness::new(!rules.permit.grants.write.is_empty()),
-            overlay: Overlay::default(),
-            open: HashMap::new(),
-            handles_made: 0,
-            holds_own_host_path: None,
-            read: PathsRead::default(),
+            transaction: transaction.clone(),
+            tool: tool.into(),
             rules,
             ledger,
+            lookout,
+            open: HashMap::new(),
+            holds_host_path: HashMap::new(),
+            read: PathsRead::default(),
         }
     }
 
-    pub fn has_writes(&self) -> bool {
-        self.overlay.all().any(|(path, _)| !path::is_scratch(&path))
+    pub fn with<T>(&mut self, operation: impl FnOnce(&mut Access<'_>) -> T) -> T {
+        operation(&mut Access {
+            staged: &mut self.transaction.0.lock(),
+            tool: &self.tool,
+            rules: &self.rules,
+            ledger: &self.ledger,
+            lookout: self.lookout.as_deref(),
+            open: &mut self.open,
+            holds_host_path: &mut self.holds_host_path,
+            read: &mut self.read,
+        })
     }
 
-    /// Whether [`Self::into_changes`] has so little to read that a hop to another thread would cost more.
-    pub fn is_small(&self) -> bool {
-        let old_size = |(path, _): (String, _)| {
-            self.witness.first_look(&path).and_then(|look| look.info).map_or(0, |info| info.stamp.size)
-        };
-        self.overlay.entry_count <= 16 && self.overlay.all().map(old_size).sum::<u64>() <= 256 << 10
+    /// Closes what the tool left open. What it wrote stays in the transaction.
+    pub fn close(mut self) -> PathsRead {
+        let handles: Vec<Handle> = self.open.keys().copied().collect();
+        for handle in handles {
+            self.with(|access| access.close(handle));
+        }
+        self.read
     }
+}
 
-    pub fn take_paths_read(&mut self) -> PathsRead {
-        std::mem::take(&mut self.read)
-    }
-
+impl Access<'_> {
     fn limits(&self) -> &Limits {
         &self.rules.permit.limits
     }

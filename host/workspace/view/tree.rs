@@ -1,8 +1,7 @@
 //! Listing, creating, removing and renaming.
 
-use super::overlay::Entry;
 use super::resolve::{Found, Resolved, Unresolved, check_length};
-use super::{FsResult, Handle, Open, Stage};
+use super::{Access, FsResult, Handle, Open};
 use crate::base::ledger::{Action, RefusalKind};
 use crate::base::limits::Limit;
 use crate::base::os::Errno;
@@ -10,8 +9,9 @@ use crate::policy::Reach;
 use crate::workspace::disk::Kind;
 use crate::workspace::path::{self, SCRATCH};
 use crate::workspace::rules::{Denial, Need};
+use crate::workspace::transaction::overlay::{Entry, Written};
 
-impl Stage {
+impl Access<'_> {
     /// What the tool may see of a directory, by name.
     pub fn list(&mut self, handle: Handle) -> FsResult<Vec<(String, Kind)>> {
         let dir = self.dir_path(handle)?.to_owned();
@@ -41,12 +41,13 @@ impl Stage {
 
     /// Everything in a directory, seen or not.
     fn children(&mut self, dir: &str) -> FsResult<Vec<(String, Kind)>> {
-        let mut entries = if path::is_scratch(dir) { Vec::new() } else { self.disk.list(dir)? };
-        self.witness.saw_listing(dir, &entries);
-        self.within(Limit::MemoryMib, self.witness.bytes, "the tool looked at too many paths")?;
-        if let Some(staged) = self.overlay.children(dir) {
+        let is_all_staged = path::is_scratch(dir) || self.staged.is_misspelt(dir);
+        let mut entries = if is_all_staged { Vec::new() } else { self.staged.disk.list(dir)? };
+        self.staged.witness.saw_listing(dir, &entries);
+        self.within(Limit::MemoryMib, self.staged.witness.bytes, "the tool looked at too many paths")?;
+        if let Some(staged) = self.staged.overlay.children(dir) {
             entries.retain(|(name, _)| !staged.contains_key(name));
-            entries.extend(staged.iter().filter_map(|(name, entry)| match entry {
+            entries.extend(staged.iter().filter_map(|(name, written)| match written.entry {
                 Entry::Removed => None,
                 Entry::Dir { .. } => Some((name.clone(), Kind::Dir)),
                 Entry::File(_) => Some((name.clone(), Kind::File)),
@@ -79,7 +80,7 @@ impl Stage {
         let Resolved { path, found: Found::Nothing, .. } = self.resolve(base, typed, false, Need::MakeDir)? else {
             return Err(Errno::EXIST.into());
         };
-        let id = self.overlay.new_id();
+        let id = self.staged.overlay.new_id();
         self.put(&path, Entry::Dir { id, mode: None })
     }
 
@@ -103,8 +104,11 @@ impl Stage {
     }
 
     fn orphan_handles_of(&mut self, dir: &str) {
-        let handles = self.open.values_mut().filter(|open| matches!(open, Open::Dir(path) if path == dir));
-        handles.for_each(|open| *open = Open::RemovedDir);
+        for open in self.open.values_mut() {
+            if matches!(open, Open::Dir(path) if path == dir) {
+                *open = Open::RemovedDir;
+            }
+        }
     }
 
     /// Resolves a name that is about to be taken away or replaced. A link stands for itself.
@@ -136,7 +140,13 @@ impl Stage {
 
     pub fn rename(&mut self, from_base: Handle, from: &str, to_base: Handle, to: &str) -> FsResult<()> {
         let from = self.resolve_entry(from_base, from)?;
-        let to = self.resolve_entry(to_base, to)?;
+        let new_name = path::split(to.trim_end_matches('/')).1;
+        let mut to = self.resolve_entry(to_base, to)?;
+        if to.path == from.path && path::fold(new_name) == path::fold(path::split(&to.path).1) {
+            // The disk takes both names for the same, and the tool may want the other spelling.
+            to.path = path::join(path::split(&to.path).0, new_name);
+            to.found = self.find(&to.path)?;
+        }
         let is_dir = from.found.kind().ok_or(Errno::NOENT)? == Kind::Dir;
         match to.found.kind() {
             _ if from.path == to.path => return Ok(()),
@@ -154,14 +164,14 @@ impl Stage {
             let entry = match found {
                 Found::StagedDir { id, mode } => Entry::Dir { id, mode },
                 Found::OnDisk(info) if info.kind == Kind::Dir => {
-                    Entry::Dir { id: self.overlay.new_id(), mode: Some(info.ownership.mode) }
+                    Entry::Dir { id: self.staged.overlay.new_id(), mode: Some(info.ownership.mode) }
                 }
                 _ => Entry::File(self.node_for(&source, found)),
             };
             let target = path::join(&to.path, &rest);
             self.find(&target)?;
             self.put(&target, entry)?;
-            self.replace_entry(&source, Entry::Removed)?;
+            self.put(&source, Entry::Removed)?;
         }
         self.orphan_handles_of(&to.path);
         for open in self.open.values_mut() {
@@ -199,21 +209,18 @@ impl Stage {
 
     /// Sets what stands at `path`. A file that stood there loses its name.
     pub(super) fn put(&mut self, path: &str, entry: Entry) -> FsResult<()> {
-        if let Some(Entry::File(old)) = self.replace_entry(path, entry)?.filter(|old| *old != entry) {
-            self.overlay.node(old).named = false;
-            self.overlay.tidy(old);
+        let was_there = self.staged.witness.first_look(path).is_some_and(|look| look.info.is_some());
+        let is_new_at_the_top = entry != Entry::Removed && !was_there && !path.contains('/');
+        if is_new_at_the_top && path::starts_something_else(path, matches!(entry, Entry::Dir { .. })) {
+            return Err(self.refuse(path, Need::Write, Denial::NotAPath));
         }
-        Ok(())
-    }
-
-    fn replace_entry(&mut self, path: &str, entry: Entry) -> FsResult<Option<Entry>> {
         // What the call itself created leaves no trace when it goes. What has appeared since its first
         // look does, so that the commit finds the conflict.
-        let leaves_trace = entry != Entry::Removed
-            || self.witness.first_look(path).is_some_and(|look| look.info.is_some())
-            || (!path::is_scratch(path) && self.disk.info(path)?.is_some());
-        let added = u64::from(leaves_trace && self.overlay.get(path).is_none());
-        self.within(Limit::WrittenEntries, self.overlay.entry_count + added, "the tool changed too many files")?;
-        Ok(self.overlay.swap(path, leaves_trace.then_some(entry)))
+        let leaves_trace =
+            entry != Entry::Removed || was_there || (!path::is_scratch(path) && self.staged.on_disk(path)?.is_some());
+        let added = u64::from(leaves_trace && self.staged.overlay.get(path).is_none());
+        self.within(Limit::WrittenEntries, self.staged.overlay.entry_count + added, "the tool changed too many files")?;
+        self.staged.overlay.set(path, leaves_trace.then(|| Written { entry, tool: self.tool.clone() }));
+        Ok(())
     }
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 use serde_json::Value;
 use similar::TextDiff;
 
+use super::artifact::Fetched;
 use super::folder::{Folder, Replace};
 use crate::Project;
 use crate::base::digest::Digest;
@@ -26,6 +27,7 @@ const DIFF_TIME: Duration = Duration::from_secs(1);
 pub struct Candidate {
     project: Project,
     wasm: Vec<u8>,
+    notes: Vec<String>,
     file: Arc<ToolFile>,
     pin: Pin,
     /// The pin that it replaces.
@@ -45,7 +47,7 @@ pub(super) fn copy_aside(cache: &Path, wasm: &[u8]) -> Result<tempfile::NamedTem
 pub(super) async fn check(project: &Project, name: &str, wasm: &[u8]) -> Result<Arc<ToolFile>> {
     let copy = copy_aside(&project.places().cache, wasm)?;
     let checked = project.catalog().check(name, copy.path()).await;
-    checked.map_err(|cause| Error::invalid(format!("{name} was fetched, but is not installed: {cause}")))
+    checked.map_err(|cause| Error::BadComponent(format!("{name} was fetched, but is not installed: {cause}")))
 }
 
 impl Candidate {
@@ -53,7 +55,7 @@ impl Candidate {
         project: &Project,
         name: &str,
         origin: String,
-        wasm: Vec<u8>,
+        Fetched { wasm, notes }: Fetched,
         earlier: Option<Pin>,
     ) -> Result<Self> {
         let file = check(project, name, &wasm).await?;
@@ -62,12 +64,12 @@ impl Candidate {
             None => None,
         };
         let pin = Pin { origin: Some(origin), sha256: file.digest };
-        Ok(Self { project: project.clone(), wasm, file, pin, earlier, old_tools })
+        Ok(Self { project: project.clone(), wasm, notes, file, pin, earlier, old_tools })
     }
 
     pub(super) async fn require_no_collision(&self) -> Result<()> {
         let collision = self.project.catalog().collision(&self.file).await;
-        collision.map_or(Ok(()), |cause| Err(Error::invalid(format!("{} is not installed: {cause}", self.name()))))
+        collision.map_or(Ok(()), |cause| Err(Error::Conflict(format!("{} is not installed: {cause}", self.name()))))
     }
 
     /// The stem that its file will have.
@@ -97,7 +99,7 @@ impl Candidate {
         if sections.is_empty() {
             sections.push(("Unchanged".into(), "its description, schemas and needs".into()));
         }
-        sections.push(("Note".into(), self.file.notes.join("\n")));
+        sections.push(("Note".into(), join(self.file.notes.iter().chain(&self.notes), "\n")));
         sections
     }
 }

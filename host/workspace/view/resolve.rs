@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::overlay::{Entry, NodeId};
-use super::{FsError, FsResult, Handle, Open, Stage};
+use super::{Access, FsError, FsResult, Handle, Open};
 use crate::base::limits::Limit;
 use crate::base::os::Errno;
 use crate::policy::Reach;
 use crate::workspace::disk::{Info, Kind};
 use crate::workspace::path::{self, MAX_LINKS_FOLLOWED, RESERVED, ROOT_ALIAS, SCRATCH};
 use crate::workspace::rules::{Denial, Need};
+use crate::workspace::transaction::overlay::{Entry, NodeId};
 
 const MAX_PATH_BYTES: usize = 4096;
 const MAX_NAME_BYTES: usize = 255;
@@ -57,7 +57,7 @@ impl<E: Into<FsError>> From<E> for Unresolved {
     }
 }
 
-impl Stage {
+impl Access<'_> {
     pub(super) fn resolve(&mut self, base: Handle, typed: &str, follow: bool, need: Need) -> FsResult<Resolved> {
         self.try_resolve(base, typed, follow, need).map_err(|stop| match stop {
             Unresolved::Refused(path, denial) => self.refuse(&path, need, denial),
@@ -98,6 +98,7 @@ impl Stage {
             }
             let next = path::join(&current, &name);
             check_length(&next)?;
+            let next = self.staged.spell(next);
             if !ahead.is_empty() && self.is_plain_dir(&next) {
                 current = next;
                 continue;
@@ -137,13 +138,14 @@ impl Stage {
     /// A shortcut for a tool that only reads: the path and identity of a readable regular file that
     /// `typed` names plainly, in a directory that was just listed.
     pub(super) fn just_listed(&mut self, base: Handle, typed: &str) -> Option<(String, (u64, u64))> {
-        if !self.rules.permit.grants.write.is_empty() {
+        if self.staged.witness.is_active {
             return None;
         }
         let relative = if base == Handle::ROOT { self.without_root_prefix(typed).ok()? } else { typed };
         // A listed directory's path has no link, `.` or `..` in it, so no other path can equal it.
         let path = path::join(self.dir_path(base).ok()?, relative);
-        let identity = self.disk.listed_file(&path).filter(|_| !path.starts_with('/') && !path::is_scratch(&path))?;
+        let identity =
+            self.staged.disk.listed_file(&path).filter(|_| !path.starts_with('/') && !path::is_scratch(&path))?;
         self.allowed(&path, Need::Read).ok().map(|_| (path, identity))
     }
 
@@ -151,23 +153,21 @@ impl Stage {
         self.rules.check(path, need).map_err(|denial| Unresolved::Refused(path.into(), denial))
     }
 
-    /// Strips the two other ways to say "the workspace": its alias, and its path on the host.
+    /// Strips the other ways to say "the workspace": its alias, and its paths on the host.
     fn without_root_prefix<'a>(&mut self, typed: &'a str) -> Result<&'a str, Unresolved> {
         let relative = typed.trim_start_matches('/');
         if let Some(rest) = path::below(relative, ROOT_ALIAS) {
             return Ok(rest.trim_start_matches('/'));
         }
-        let host = self.rules.workspace.root().to_str().unwrap_or_default().trim_start_matches('/');
-        let Some(rest) = path::below(relative, host).filter(|_| !host.is_empty()) else {
-            return Ok(relative);
-        };
-        let host = host.to_owned();
+        let host_paths = self.rules.workspace.host_paths.iter().map(|host| host.trim_start_matches('/'));
+        let mut matches =
+            host_paths.filter(|host| !host.is_empty()).filter_map(|host| Some((host, path::below(relative, host)?)));
+        let Some((host, rest)) = matches.next() else { return Ok(relative) };
         // The overlay aside, this is looked up once, or each path would lead the disk's cursor away.
-        let on_disk = match self.holds_own_host_path {
-            Some(known) => known,
-            None => *self.holds_own_host_path.insert(self.disk.info(&host)?.is_some()),
-        };
-        if self.overlay.get(&host).map_or(on_disk, |entry| entry != Entry::Removed) {
+        if !self.holds_host_path.contains_key(host) {
+            self.holds_host_path.insert(host.into(), self.staged.disk.info(host)?.is_some());
+        }
+        if self.staged.overlay.get(host).map_or(self.holds_host_path[host], |entry| entry != Entry::Removed) {
             return Err(Unresolved::Refused(typed.into(), Denial::Ambiguous));
         }
         Ok(rest.trim_start_matches('/'))
@@ -175,35 +175,37 @@ impl Stage {
 
     /// The directory to go on from, and the names to walk from there.
     pub(super) fn link_target(&mut self, link: &str) -> Result<(String, String), Unresolved> {
-        let target = self.disk.read_link(link)?;
+        let target = self.staged.disk.read_link(link)?;
         if !target.starts_with('/') {
             return Ok((path::split(link).0.into(), target));
         }
-        let inside = Path::new(&target).strip_prefix(self.rules.workspace.root()).ok().and_then(Path::to_str);
+        let mut host_paths = self.rules.workspace.host_paths.iter();
+        let inside = host_paths.find_map(|host| Path::new(&target).strip_prefix(host).ok()?.to_str());
         inside
             .map(|inside| (String::new(), inside.into()))
             .ok_or_else(|| Unresolved::Refused(link.into(), Denial::Outside))
     }
 
     fn is_plain_dir(&mut self, path: &str) -> bool {
-        match self.overlay.get(path) {
+        match self.staged.overlay.get(path) {
             Some(entry) => matches!(entry, Entry::Dir { .. }),
-            None => path == SCRATCH || (!path.contains(RESERVED) && self.disk.dir(path).is_ok()),
+            None if path == SCRATCH => true,
+            None => !path.contains(RESERVED) && !self.staged.is_misspelt(path) && self.staged.disk.dir(path).is_ok(),
         }
     }
 
     /// Looks at one path, whose directory is known to exist.
     pub(super) fn find(&mut self, path: &str) -> FsResult<Found> {
-        Ok(match self.overlay.get(path) {
+        Ok(match self.staged.overlay.get(path) {
             Some(Entry::Removed) => Found::Nothing,
             Some(Entry::Dir { id, mode }) => Found::StagedDir { id, mode },
             Some(Entry::File(id)) => Found::StagedFile(id),
             None if path == SCRATCH => Found::StagedDir { id: 0, mode: None },
             None if path::is_scratch(path) => Found::Nothing,
             None => {
-                let info = self.disk.info(path)?;
-                self.witness.saw(path, info);
-                self.within(Limit::MemoryMib, self.witness.bytes, "the tool looked at too many paths")?;
+                let info = self.staged.on_disk(path)?;
+                self.staged.witness.saw(path, info);
+                self.within(Limit::MemoryMib, self.staged.witness.bytes, "the tool looked at too many paths")?;
                 info.map_or(Found::Nothing, Found::OnDisk)
             }
         })

@@ -19,19 +19,21 @@ pub struct FirstLook {
 
 pub struct Witness {
     /// A tool that cannot write has nothing to conflict with.
-    active: bool,
+    pub is_active: bool,
+    /// Paths at which the disk answers with an entry that is spelled another way.
+    pub misspelt: HashSet<String>,
     looks: HashMap<String, FirstLook>,
     listings: HashMap<String, HashSet<String>>,
     pub bytes: u64,
 }
 
 impl Witness {
-    pub fn new(active: bool) -> Self {
-        Self { active, looks: HashMap::new(), listings: HashMap::new(), bytes: 0 }
+    pub fn new(is_active: bool) -> Self {
+        Self { is_active, misspelt: HashSet::new(), looks: HashMap::new(), listings: HashMap::new(), bytes: 0 }
     }
 
     pub fn saw(&mut self, path: &str, info: Option<Info>) {
-        if self.active && !self.looks.contains_key(path) {
+        if self.is_active && !self.looks.contains_key(path) {
             // A listing without this name was a look at it too.
             let (dir, name) = path::split(path);
             let info = info.filter(|_| self.listings.get(dir).is_none_or(|names| names.contains(name)));
@@ -41,7 +43,7 @@ impl Witness {
     }
 
     pub fn saw_listing(&mut self, dir: &str, entries: &[(String, Kind)]) {
-        if self.active && !self.listings.contains_key(dir) {
+        if self.is_active && !self.listings.contains_key(dir) {
             self.listings.insert(dir.into(), entries.iter().map(|(name, _)| name.clone()).collect());
             self.bytes +=
                 ENTRY_BYTES + dir.len() as u64 + entries.iter().map(|(name, _)| 48 + name.len() as u64).sum::<u64>();

@@ -3,20 +3,20 @@
 use std::io::{self, Seek};
 use std::time::SystemTime;
 
-use super::overlay::{Entry, Node, NodeId};
 use super::resolve::{Found, Resolved};
-use super::{FsError, FsResult, Handle, Open, OpenMode, Stage, Stat};
+use super::{Access, FsError, FsResult, Handle, Open, OpenMode, Stat};
 use crate::base::digest::Digest;
 use crate::base::files::system_time;
 use crate::base::limits::Limit;
 use crate::base::os::{self, Errno};
 use crate::workspace::disk::{Info, Kind};
 use crate::workspace::rules::Need;
+use crate::workspace::transaction::overlay::{Entry, Node, NodeId};
 
 /// The most that one read hands over, whatever length the tool names.
 const MAX_READ_BYTES: u64 = 1 << 20;
 
-impl Stage {
+impl Access<'_> {
     pub fn open(&mut self, base: Handle, typed: &str, mode: OpenMode) -> FsResult<Handle> {
         self.within(Limit::OpenFiles, self.open.len() as u64 + 1, "the tool had too many files open")?;
         let need = if mode.write || mode.create || mode.truncate { Need::Write } else { Need::See };
@@ -36,7 +36,7 @@ impl Stage {
             None if must_be_dir => return Err(Errno::ISDIR.into()),
             None | Some(Kind::File) => {
                 let node = self.node_for(&path, found);
-                self.overlay.node(node).handles += 1;
+                self.staged.overlay.node(node).handles += 1;
                 if let Err(error) = self.ready_file(&path, node, mode) {
                     self.release(node);
                     return Err(error);
@@ -44,17 +44,17 @@ impl Stage {
                 Open::File { node, writable: mode.write }
             }
         };
-        self.handles_made += 1;
-        self.open.insert(Handle(self.handles_made), open);
-        Ok(Handle(self.handles_made))
+        let handle = Handle(self.staged.overlay.new_id());
+        self.open.insert(handle, open);
+        Ok(handle)
     }
 
     /// The node of the file at `path`, which is a new one if nothing is there.
     pub(super) fn node_for(&mut self, path: &str, found: Found) -> NodeId {
         match found {
             Found::StagedFile(id) => id,
-            Found::OnDisk(info) => self.overlay.node_on_disk(path, info),
-            _ => self.overlay.add_node(Node {
+            Found::OnDisk(info) => self.staged.overlay.node_on_disk(path, info),
+            _ => self.staged.overlay.add_node(Node {
                 bytes: Some(Vec::new()),
                 written_at: Some(SystemTime::now()),
                 ..Node::default()
@@ -63,7 +63,7 @@ impl Stage {
     }
 
     fn ready_file(&mut self, path: &str, id: NodeId, mode: OpenMode) -> FsResult<()> {
-        let node = self.overlay.node(id);
+        let node = self.staged.overlay.node(id);
         let changes = mode.write || mode.truncate;
         // A commit replaces files by renaming, which would not notice that one is read-only.
         if changes && node.origin.as_ref().is_some_and(|(_, info)| info.ownership.mode & 0o222 == 0) {
@@ -75,18 +75,29 @@ impl Stage {
         if mode.truncate {
             return self.resize(id, 0);
         }
-        self.open_origin(id)
+        self.open_origin(id)?;
+        match &self.staged.overlay.node(id).origin {
+            Some((origin, info)) => {
+                let (need, verdict) =
+                    (if changes { Need::Write } else { Need::Read }, self.rules.check_identity(origin, &info.stamp));
+                verdict.map_err(|denial| self.refuse(path, need, denial))
+            }
+            None => Ok(()),
+        }
     }
 
     fn open_origin(&mut self, id: NodeId) -> FsResult<()> {
-        let node = self.overlay.node(id);
+        let node = self.staged.overlay.node(id);
         let (Some((origin, info)), None, None) = (&mut node.origin, &node.bytes, &node.file) else {
             return Ok(());
         };
-        let (file, current) = self.disk.open(origin)?;
+        let (file, current) = self.staged.disk.open(origin)?;
         *info = current;
-        if let Some(look) =
-            self.witness.first_look_mut(origin).filter(|look| look.digest.is_none() && !current.stamp.is_settled())
+        if let Some(look) = self
+            .staged
+            .witness
+            .first_look_mut(origin)
+            .filter(|look| look.digest.is_none() && !current.stamp.is_settled())
             && current.stamp.size <= self.rules.permit.limits.amount(Limit::WrittenMib) as u64
         {
             look.digest = Some(Digest::copy(&file, io::sink())?.0);
@@ -105,8 +116,8 @@ impl Stage {
     }
 
     fn release(&mut self, id: NodeId) {
-        self.overlay.node(id).handles -= 1;
-        self.overlay.tidy(id);
+        self.staged.overlay.node(id).handles -= 1;
+        self.staged.overlay.tidy(id);
     }
 
     fn file(&self, handle: Handle, writing: bool) -> FsResult<NodeId> {
@@ -119,17 +130,20 @@ impl Stage {
 
     /// Empty only at the end of the file, or if `length` is zero.
     pub fn read(&mut self, handle: Handle, offset: u64, length: u64) -> FsResult<Vec<u8>> {
-        let node = self.overlay.node(self.file(handle, false)?);
+        let node = self.staged.overlay.node(self.file(handle, false)?);
         // A file ends where it did when it was opened, which saves a system call for each.
         let length = length.min(MAX_READ_BYTES).min(node.size().saturating_sub(offset)) as usize;
         if length == 0 {
             return Ok(Vec::new());
         }
-        match (&node.bytes, &node.file) {
-            (Some(bytes), _) => Ok(bytes[offset as usize..][..length].to_vec()),
-            (None, Some(file)) => Ok(os::read_at(file, offset, length)?),
-            (None, None) => Err(Errno::BADF.into()),
-        }
+        let Some(lookout) = self.lookout else { return read_range(node, offset, length) };
+        let before = offset.min(lookout.margin() as u64) as usize;
+        let after = (node.size() - offset - length as u64).min(lookout.margin() as u64) as usize;
+        let mut bytes = read_range(node, offset - before as u64, before + length + after)?;
+        lookout.saw(&bytes);
+        bytes.truncate(before + length);
+        bytes.drain(..before.min(bytes.len()));
+        Ok(bytes)
     }
 
     /// Writes at `offset`, or with `None` at the end.
@@ -138,7 +152,7 @@ impl Stage {
         if data.is_empty() {
             return Ok(());
         }
-        let size = self.overlay.node(id).size();
+        let size = self.staged.overlay.node(id).size();
         let offset = offset.unwrap_or(size);
         let bytes = self.own_bytes(id, size.max(offset.saturating_add(data.len() as u64)))?;
         let offset = offset as usize;
@@ -159,10 +173,11 @@ impl Stage {
 
     /// Gives the node content of its own, which the caller must fill up to `size`. Holes are charged like data.
     fn own_bytes(&mut self, id: NodeId, size: u64) -> FsResult<&mut Vec<u8>> {
-        let held = self.overlay.node(id).bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
-        let total = (self.overlay.byte_count - held).saturating_add(size);
+        let held = self.staged.overlay.node(id).staged_size();
+        let total = (self.staged.overlay.byte_count - held).saturating_add(size);
         self.within(Limit::WrittenMib, total, "the tool wrote too much; a changed file counts at its full size")?;
-        let node = self.overlay.node(id);
+        self.staged.overlay.save_content(id);
+        let node = self.staged.overlay.node(id);
         let mut bytes = match (node.bytes.take(), &node.file) {
             (Some(bytes), _) => bytes,
             (None, Some(file)) => os::read_exactly_at(file, 0, node.size().min(size) as usize)?,
@@ -172,9 +187,11 @@ impl Stage {
             bytes.truncate(size as usize);
             bytes.shrink_to_fit();
         }
-        (node.file, node.written_at, node.chosen_time) = (None, Some(SystemTime::now()), None);
-        self.overlay.byte_count = total;
-        Ok(self.overlay.node(id).bytes.insert(bytes))
+        node.file = None;
+        node.written_at = Some(SystemTime::now());
+        node.chosen_time = None;
+        self.staged.overlay.byte_count = total;
+        Ok(self.staged.overlay.node(id).bytes.insert(bytes))
     }
 
     /// Directories take their times from the commit.
@@ -183,9 +200,9 @@ impl Stage {
             return Ok(());
         }
         let id = self.file(handle, true)?;
-        let size = self.overlay.node(id).size();
+        let size = self.staged.overlay.node(id).size();
         self.resize(id, size)?;
-        self.overlay.node(id).chosen_time = Some(time);
+        self.staged.overlay.node(id).chosen_time = Some(time);
         Ok(())
     }
 
@@ -246,7 +263,7 @@ impl Stage {
             Found::OnDisk(info) => Ok(on_disk(info)),
             Found::StagedDir { id, .. } => Ok(staged(Kind::Dir, id)),
             Found::StagedFile(id) => {
-                let node = self.overlay.node(id);
+                let node = self.staged.overlay.node(id);
                 let base = node.origin.as_ref().map_or_else(|| staged(Kind::File, id), |(_, info)| on_disk(*info));
                 Ok(Stat {
                     size: node.size(),
@@ -255,5 +272,14 @@ impl Stage {
                 })
             }
         }
+    }
+}
+
+/// The range lies within the node's size.
+fn read_range(node: &Node, offset: u64, length: usize) -> FsResult<Vec<u8>> {
+    match (&node.bytes, &node.file) {
+        (Some(bytes), _) => Ok(bytes[offset as usize..][..length].to_vec()),
+        (None, Some(file)) => Ok(os::read_at(file, offset, length)?),
+        (None, None) => Err(Errno::BADF.into()),
     }
 }

@@ -1,11 +1,17 @@
-//! Reads the JSON text that a tool returns, within its limits.
+//! Parses and checks a call's JSON within its limits, without holding up other calls.
+
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use crate::base::error::{CallError, ErrorKind};
 use crate::base::limits::{Limit, Limits};
 use crate::base::threads::off_thread;
+use crate::catalog::Ready;
+use crate::schema::{Rejection, Schema};
 
+/// Checking a larger value could take long enough to hold up other calls.
+const MAX_BYTES_CHECKED_INLINE: usize = 64 << 10;
 /// Roughly what the smallest array or object takes once parsed. Its text takes two.
 const BYTES_PER_CONTAINER: usize = 512;
 /// Parsing more arrays and objects than this could hold up other calls.
@@ -31,11 +37,35 @@ fn count_containers(json: &str) -> usize {
     let (mut count, mut in_string, mut bytes) = (0, false, json.bytes());
     while let Some(byte) = bytes.next() {
         match byte {
-            b'\\' => drop(bytes.next()),
+            b'\\' => {
+                bytes.next();
+            }
             b'"' => in_string = !in_string,
             b'[' | b'{' if !in_string => count += 1,
             _ => {}
         }
     }
     count
+}
+
+/// Checks `value` against the schema that `pick` chooses, if there is one, and hands it back.
+pub(super) async fn checked(
+    ready: &Arc<Ready>,
+    pick: fn(&Ready) -> Option<&Schema>,
+    value: Value,
+    size: usize,
+) -> (Value, Result<(), Rejection>) {
+    let ready = ready.clone();
+    let is_quick = size <= MAX_BYTES_CHECKED_INLINE || pick(&ready).is_none();
+    let check = move || {
+        let verdict = pick(&ready).map_or(Ok(()), |schema| schema.check(&value, size));
+        (value, verdict)
+    };
+    if is_quick { check() } else { off_thread(check).await }
+}
+
+pub(super) fn too_costly(what: &str) -> CallError {
+    ErrorKind::Limit.because(format!(
+        "checking the {what} against the tool's schema would take too long; use shorter strings or less nesting"
+    ))
 }

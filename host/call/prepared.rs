@@ -1,5 +1,6 @@
-//! What one tool runs under, worked out once for each state of the policy.
+//! A tool with all that its calls need, worked out once for each state of the policy.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -7,15 +8,16 @@ use tokio::sync::Semaphore;
 
 use super::Project;
 use crate::base::error::{CallError, ErrorKind};
-use crate::base::home::SETTINGS_FILE;
+use crate::base::home::{Places, SETTINGS_FILE};
 use crate::base::limits::{Limit, MAX_RUNNING_CALLS};
+use crate::base::text::join;
 use crate::catalog::{Ready, Tool, file_of};
 use crate::network::{Scrubber, placeholder};
 use crate::policy::{LivePermit, Permit, Snapshot};
 use crate::schema::{Portable, Rejection, Use, fill_defaults};
 use crate::workspace::SCRATCH;
 
-pub(super) struct Terms {
+pub(super) struct Prepared {
     pub tool: Arc<Tool>,
     pub ready: Arc<Ready>,
     pub snapshot: Arc<Snapshot>,
@@ -31,24 +33,26 @@ pub(super) struct Terms {
 }
 
 impl Project {
-    /// The terms as of now. The error keeps this tool from running, and no other.
-    pub(super) fn terms(&self, tool: &Arc<Tool>, ready: &Arc<Ready>) -> Result<Arc<Terms>, CallError> {
+    /// As of now. The error keeps this tool from running, and no other.
+    pub(super) fn prepared(&self, tool: &Arc<Tool>, ready: &Arc<Ready>) -> Result<Arc<Prepared>, CallError> {
         let snapshot = self.0.policy.current();
-        let known = self.0.terms.lock().get(&tool.name).cloned();
-        if let Some(terms) =
-            known.as_ref().filter(|terms| Arc::ptr_eq(&terms.snapshot, &snapshot) && Arc::ptr_eq(&terms.tool, tool))
+        let known = self.0.prepared.lock().get(&tool.name).cloned();
+        if let Some(prepared) = known
+            .as_ref()
+            .filter(|prepared| Arc::ptr_eq(&prepared.snapshot, &snapshot) && Arc::ptr_eq(&prepared.tool, tool))
         {
-            return Ok(terms.clone());
+            return Ok(prepared.clone());
         }
         let stopped = |cause| ErrorKind::Denied.because(format!("no tool runs until a person mends this: {cause}"));
         let permit = snapshot.permit(&tool.component()).map_err(stopped)?;
         require_pin(&snapshot, tool)?;
         let at_once = permit.limits.amount(Limit::Concurrency);
         // The limit belongs to the file, so the functions of a typed component take turns together.
-        let is_alike =
-            |old: &&Arc<Terms>| old.tool.stem == tool.stem && old.permit.limits.amount(Limit::Concurrency) == at_once;
-        let same_turns = self.0.terms.lock().values().find(is_alike).and_then(|old| old.turns.clone());
-        let terms = Arc::new(Terms {
+        let is_alike = |old: &&Arc<Prepared>| {
+            old.tool.stem == tool.stem && old.permit.limits.amount(Limit::Concurrency) == at_once
+        };
+        let same_turns = self.0.prepared.lock().values().find(is_alike).and_then(|old| old.turns.clone());
+        let prepared = Arc::new(Prepared {
             config: config(tool, ready, &permit)
                 .map_err(|cause| ErrorKind::Denied.because(format!("{SETTINGS_FILE}: {cause}")))?,
             environment: self.environment(&permit, &snapshot),
@@ -60,17 +64,17 @@ impl Project {
             permit: Arc::new(permit),
             snapshot,
         });
-        let mut all = self.0.terms.lock();
+        let mut all = self.0.prepared.lock();
         // Or a server would keep the code of every tool that it ever had.
         all.retain(|_, old| self.0.catalog.has_file(&old.tool.stem));
-        all.insert(tool.name.clone(), terms.clone());
-        Ok(terms)
+        all.insert(tool.name.clone(), prepared.clone());
+        Ok(prepared)
     }
 
-    pub(super) fn live_permit(&self, terms: &Arc<Terms>) -> LivePermit {
-        let (project, terms) = (self.clone(), terms.clone());
+    pub(super) fn live_permit(&self, prepared: &Arc<Prepared>) -> LivePermit {
+        let (project, prepared) = (self.clone(), prepared.clone());
         Arc::new(move || {
-            project.terms(&terms.tool, &terms.ready).ok().map(|now| (now.permit.clone(), now.snapshot.clone()))
+            project.prepared(&prepared.tool, &prepared.ready).ok().map(|now| (now.permit.clone(), now.snapshot.clone()))
         })
     }
 
@@ -82,12 +86,18 @@ impl Project {
         variables
             .extend(grants.secrets.iter().filter_map(|name| value_of(name).map(|_| (name.clone(), placeholder(name)))));
         variables.extend(grants.raw_secrets.iter().filter_map(|name| Some((name.clone(), value_of(name)?))));
-        let workspace = self.0.places.workspace.to_str().filter(|_| grants.has_files());
-        let own = [
-            Some(("TMPDIR".into(), format!("/{SCRATCH}"))),
-            workspace.map(|path| ("TOOLCELL_WORKSPACE".into(), path.into())),
-        ];
-        variables.into_iter().map(|(name, value)| (name.into(), value)).chain(own.into_iter().flatten()).collect()
+        let mut variables: BTreeMap<String, String> =
+            variables.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        variables.insert("TMPDIR".into(), format!("/{SCRATCH}"));
+        let Places { workspace, workspace_aliases, .. } = &self.0.places;
+        if let Some(workspace) = workspace.to_str().filter(|_| grants.has_files()) {
+            variables.insert("TOOLCELL_WORKSPACE".into(), workspace.into());
+            if !workspace_aliases.is_empty() {
+                let aliases = join(workspace_aliases.iter().map(|alias| alias.display()), "\n");
+                variables.insert("TOOLCELL_WORKSPACE_ALIASES".into(), aliases);
+            }
+        }
+        variables.into_iter().collect()
     }
 }
 
