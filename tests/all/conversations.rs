@@ -65,11 +65,11 @@ fn memory_commits_with_the_call_and_belongs_to_its_tool() {
 }
 
 #[test]
-fn of_two_calls_that_replace_the_memory_at_once_the_later_conflicts() {
+fn of_two_calls_that_replace_the_memory_at_once_a_later_one_that_has_acted_conflicts() {
     let web = Web::plain();
     let project = Fixture::probe(&["--net", &web.host, "--write", "."]);
     let mut client = project.serve();
-    let slow = client.begin_until_progress("probe", json!([["set-memory", { "by": "slow" }], ["write", "a", "x"], ["progress", 1], ["http", { "url": web.url("/gate") }]]));
+    let slow = client.begin_until_progress("probe", json!([["set-memory", { "by": "slow" }], ["write", "a", "x"], ["progress", 1], ["http", { "method": "POST", "url": web.url("/gate") }]]));
     answers(&client.steps(json!([["set-memory", { "by": "quick" }]])));
     web.open_gate();
     assert_error(&client.response(slow)["result"], "conflict", "memory");

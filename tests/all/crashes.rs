@@ -153,7 +153,7 @@ fn a_stopped_commit_holds_up_only_the_workspaces_that_it_overlaps() {
     let mut stopped = interrupt_commit(&project, &["--workspace", "d"], ".", Signal::STOP);
     let write = json!({ "steps": [["write", "a", "x"]] });
     value(project.call_with("probe", write.clone(), &["--workspace", "beside"]));
-    project.run(&["--workspace", "d", "revoke", "probe"]).ok();
+    project.run(&["--workspace", "d", "secret", "list"]).ok();
 
     let mut above = project.serve();
     let id = above.begin("tools/call", json!({ "name": "probe", "arguments": write }));

@@ -370,7 +370,7 @@ fn a_home_directory_or_a_url_makes_no_folder() {
     let write = |path: &str| project.call("write_file", json!({ "path": path, "content": "x" }));
     for path in ["~/notes/a.txt", "~root/a", "$HOME/a", "https://example.com/a", "file:///etc/a", r"C:\notes\a.txt"] {
         assert_unwritable(&project, json!([["mkdirs", path]]), "starts like a home directory, a URL or a drive");
-        assert_eq!(write(path)["error"]["kind"], "invalid_input", "{path}");
+        assert_eq!(write(path)["error"]["code"], "invalid_input", "{path}");
     }
     assert_fails(&write("notes/"), "tool", "folder");
     assert!(project.tree().is_empty());

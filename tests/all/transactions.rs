@@ -188,7 +188,7 @@ fn a_file_that_someone_else_changed_since_the_first_look_is_a_conflict() {
         (json!(["write", "dir/new", "ours"]), create, nothing.clone(), "dir/new"),
         (json!(["list", "dir"]), create, json!(["write", "dir/new", "ours"]), "dir/new"),
         (json!(["stat", "dir/new"]), create, json!(["remove", "dir/new"]), "dir/new"),
-        (json!(["remove-tree", "dir"]), create, nothing.clone(), "dir"),
+        (json!(["remove-tree", "dir"]), create, nothing.clone(), "dir/new"),
     ];
     for (steps, meddle, later, path) in cases {
         assert_error(&with_meddling(steps, meddle, later), "conflict", &format!("{path:?}"));

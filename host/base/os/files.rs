@@ -7,6 +7,7 @@ use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, Per
 use std::path::Path;
 
 use cap_std::fs::Dir;
+use rustix::buffer::spare_capacity;
 use rustix::fs::{FileType, OFlags, RenameFlags, XattrFlags};
 
 use super::Errno;
@@ -107,7 +108,7 @@ pub fn symlink(target: impl AsRef<Path>, link: impl AsRef<Path>) -> io::Result<(
 /// Up to `length` bytes, with one system call and no zeroing beforehand.
 pub fn read_at(file: &File, offset: u64, length: usize) -> io::Result<Vec<u8>> {
     let mut buffer = Vec::with_capacity(length);
-    rustix::io::pread(file, rustix::buffer::spare_capacity(&mut buffer), offset)?;
+    rustix::io::pread(file, spare_capacity(&mut buffer), offset)?;
     buffer.truncate(length);
     Ok(buffer)
 }
@@ -124,13 +125,12 @@ pub fn write_at(file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
 
 /// Copies extended attributes, which hold access lists and labels, as far as the system allows.
 pub fn copy_attributes(from: &File, to: &File) {
-    let length = rustix::fs::flistxattr(from, &mut [0_u8; 0]).unwrap_or(0);
-    if length == 0 {
+    let mut names = Vec::with_capacity(MAX_ATTRIBUTE_BYTES);
+    if rustix::fs::flistxattr(from, spare_capacity(&mut names)).is_err() || names.is_empty() {
         return;
     }
-    let (mut names, mut value) = (vec![0; length], vec![0; MAX_ATTRIBUTE_BYTES]);
-    let length = rustix::fs::flistxattr(from, &mut names).unwrap_or(0);
-    for name in names[..length].split(|byte| *byte == 0) {
+    let mut value = vec![0; MAX_ATTRIBUTE_BYTES];
+    for name in names.split(|byte| *byte == 0) {
         // Like setuid, capabilities must not pass to new content.
         if name != b"security.capability"
             && let Ok(length) = rustix::fs::fgetxattr(from, name, &mut value)
@@ -207,6 +207,19 @@ pub fn drop_from_cache(file: &File, offset: u64) {
 
 #[cfg(not(target_os = "linux"))]
 pub fn drop_from_cache(_: &File, _: u64) {}
+
+/// Whether the system may go on reporting a name as missing after a file has been made under another
+/// spelling of it. It does where another program or machine compares the names.
+#[cfg(target_os = "linux")]
+pub fn remembers_missing_names(dir: &Dir) -> bool {
+    const FUSE_NFS_SMB_AND_9P: [u32; 5] = [0x6573_5546, 0x6969, 0xfe53_4d42, 0xff53_4d42, 0x0102_1997];
+    rustix::fs::fstatfs(dir).is_ok_and(|disk| FUSE_NFS_SMB_AND_9P.contains(&(disk.f_type as u32)))
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn remembers_missing_names(_: &Dir) -> bool {
+    false
+}
 
 pub fn free_bytes(dir: &Path) -> Option<u64> {
     rustix::fs::statvfs(dir).ok().map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize))

@@ -12,6 +12,8 @@ use crate::workspace::path::{self, RESERVED, fold};
 #[derive(Default)]
 pub(super) struct Learned {
     dirs_that_heed_case: HashSet<String>,
+    /// By directory, whether a name that is not found there is really missing.
+    answers_truly: HashMap<String, bool>,
     /// By directory, then by folded name.
     names: HashMap<String, HashMap<String, Vec<String>>>,
     /// By directory and the two names.
@@ -25,23 +27,33 @@ impl Disk {
             return None;
         }
         let variants = variants(name);
-        if variants.is_empty() || !self.has(dir, name) {
+        if variants.is_empty() {
             return None;
         }
-        // A few lookups spare the listing of a directory that may be huge.
-        if !variants.iter().any(|variant| self.has(dir, variant)) {
-            if name.is_ascii() {
-                self.spellings.dirs_that_heed_case.insert(dir.into());
+        let is_found = self.has(dir, name);
+        if self.answers_truly(dir) {
+            if !is_found {
+                return None;
             }
+            // A few lookups spare the listing of a directory that may be huge.
+            if !variants.iter().any(|variant| self.has(dir, variant)) {
+                if name.is_ascii() {
+                    self.spellings.dirs_that_heed_case.insert(dir.into());
+                }
+                return None;
+            }
+        }
+        let listed = self.listed_like(dir, name, is_found);
+        if listed.iter().any(|listed| listed == name) {
             return None;
         }
-        let listed = self.listed_like(dir, name);
-        if listed.iter().any(|listed| listed == name) { None } else { listed.into_iter().next() }
+        listed.into_iter().find(|listed| is_found || self.probe(dir, name, listed))
     }
 
     /// Whether two paths lead to one entry that exists. Two hard links are two entries.
     pub fn is_one_entry(&mut self, path: &str, other: &str) -> bool {
-        self.has("", path) && self.has("", other) && self.real_spelling(path) == self.real_spelling(other)
+        let real = self.real_spelling(path);
+        real == self.real_spelling(other) && self.has("", &real)
     }
 
     /// Whether two names in `dir` would be one entry. Neither they nor `dir` need to exist.
@@ -50,17 +62,24 @@ impl Disk {
             return self.is_one_entry(&path::join(dir, name), &path::join(dir, other));
         }
         let dir = path::ancestors(dir).find(|dir| self.dir(dir).is_ok()).unwrap_or_default();
-        let key = [dir, name, other].map(String::from);
-        if let Some(known) = self.spellings.probes.get(&key) {
+        self.probe(dir, name, other)
+    }
+
+    fn answers_truly(&mut self, dir: &str) -> bool {
+        if let Some(known) = self.spellings.answers_truly.get(dir) {
             return *known;
         }
-        let is_same = self.probe(dir, name, other);
-        self.spellings.probes.insert(key, is_same);
-        is_same
+        let answers_truly = !self.dir(dir).is_ok_and(os::remembers_missing_names);
+        self.spellings.answers_truly.insert(dir.into(), answers_truly);
+        answers_truly
     }
 
     /// No system call tells how a disk compares names, so this makes an empty file for a moment.
     fn probe(&mut self, dir: &str, name: &str, other: &str) -> bool {
+        let key = [dir, name, other].map(String::from);
+        if let Some(known) = self.spellings.probes.get(&key) {
+            return *known;
+        }
         let prefix = format!("{RESERVED}{}-", random_hex::<3>());
         let [name, other] = [name, other].map(|name| format!("{prefix}{name}"));
         let Ok(dir) = self.dir(dir) else { return false };
@@ -69,6 +88,7 @@ impl Disk {
         }
         let is_same = dir.symlink_metadata(other).is_ok();
         let _ = dir.remove_file(name);
+        self.spellings.probes.insert(key, is_same);
         is_same
     }
 
@@ -85,10 +105,13 @@ impl Disk {
         self.info(&path::join(dir, name)).is_ok_and(|info| info.is_some())
     }
 
-    fn listed_like(&mut self, dir: &str, name: &str) -> Vec<String> {
+    /// An earlier listing will do, unless it lacks a name that `is_found` now.
+    fn listed_like(&mut self, dir: &str, name: &str, is_found: bool) -> Vec<String> {
         let folded = fold(name);
-        if let Some(known) = self.spellings.names.get(dir).and_then(|names| names.get(&*folded)) {
-            return known.clone();
+        match self.spellings.names.get(dir).map(|names| names.get(&*folded)) {
+            Some(Some(known)) => return known.clone(),
+            Some(None) if !is_found => return Vec::new(),
+            _ => {}
         }
         let mut names = HashMap::<String, Vec<String>>::new();
         for (name, _) in self.list(dir).unwrap_or_default() {

@@ -139,11 +139,11 @@ impl Access<'_> {
     }
 
     pub fn rename(&mut self, from_base: Handle, from: &str, to_base: Handle, to: &str) -> FsResult<()> {
+        let [old_name, new_name] = [from, to].map(|typed| path::split(typed.trim_end_matches('/')).1);
         let from = self.resolve_entry(from_base, from)?;
-        let new_name = path::split(to.trim_end_matches('/')).1;
         let mut to = self.resolve_entry(to_base, to)?;
-        if to.path == from.path && path::fold(new_name) == path::fold(path::split(&to.path).1) {
-            // The disk takes both names for the same, and the tool may want the other spelling.
+        if to.path == from.path && old_name != new_name {
+            // The disk takes both names for the same, and the tool wants the other spelling.
             to.path = path::join(path::split(&to.path).0, new_name);
             to.found = self.find(&to.path)?;
         }
