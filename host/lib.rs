@@ -23,18 +23,20 @@ pub use tokio_util::sync::CancellationToken;
 
 pub use base::content::{Content, Progress, Resource};
 pub use base::digest::Digest;
+pub use base::discovery::{in_same_checkout, nearest_project};
 pub use base::error::{CallError, Error, ErrorKind, Result};
 pub use base::home::Places;
 pub use base::ledger::{Action, Refusal, Sent};
 pub use base::limits::{Limit, Limits};
 pub use base::manifest::{AssociatedCommand, Definition, Manifest, Needs};
 pub use call::{
-    Asking, Call, CallInfo, Decision, Hook, ListedTool, Listing, Options, Outcome, Project, Question, Step,
+    About, Asking, Call, CallInfo, Decision, Hook, KeptConversation, ListedTool, Listing, Options, Outcome,
+    PendingQuestion, Project, Question, Step,
 };
 pub use catalog::{Problem, Tool, Watcher};
 pub(crate) use history::Page;
 pub use history::{Entry, Filter};
-pub use operator::Operator;
+pub use operator::{Operator, Reviews};
 pub use policy::{
     CommandRule, Confirm, Grant, Grants, NetRule, PathPattern, Permit, Placement, Review, Secret, SecretSource,
     Secrets, VarName, settings_schema,

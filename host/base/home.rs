@@ -9,9 +9,11 @@ use super::digest::Digest;
 use super::error::{During, Error, Result};
 use super::files::{create_private_dir, resolve_existing};
 use super::os;
+use super::repository::{Checkout, carried_over};
 
 pub const SETTINGS_FILE: &str = "toolcell.toml";
 pub const TOOLS_DIR: &str = "tools";
+const USER_DIR: &str = "user";
 /// A folder in `tools/` that has one of these holds a tool's sources. The first found is its entry.
 pub const TOOL_ENTRY_FILES: [&str; 6] = ["tool.yml", "Cargo.toml", "tool.ts", "tool.tsx", "tool.js", "tools.js"];
 
@@ -29,6 +31,8 @@ pub struct Places {
     pub cache: PathBuf,
     /// Holds both of those, where they are not in the usual places.
     pub home: Option<PathBuf>,
+    /// The Git checkout that the project is in.
+    pub(crate) checkout: Option<Checkout>,
 }
 
 impl Places {
@@ -39,40 +43,28 @@ impl Places {
             Some(dir) => existing_dir(dir, "open the workspace")?,
             None => default_workspace(&project)?,
         };
-        let from_env = env::var_os("TOOLCELL_HOME").filter(|dir| !dir.is_empty()).map(PathBuf::from);
-        let home =
-            home.or(from_env.as_deref()).map(|home| resolve_existing(home).during("resolve", home)).transpose()?;
-        let (data, cache) = match &home {
-            Some(home) => {
-                if home.starts_with(&project) || home.starts_with(&workspace) {
-                    return Err(Error::Unsafe(format!(
-                        "TOOLCELL_HOME ({}) is inside the project or workspace, where a clone or a tool could \
-                         plant approvals; choose a directory outside both",
-                        home.display()
-                    )));
-                }
-                (home.join("data"), home.join("cache"))
-            }
-            None => {
-                let usual = etcetera::base_strategy::choose_native_strategy()
-                    .map_err(|_| Error::System("this user has no home directory; set TOOLCELL_HOME".into()))?;
-                let data = usual.data_dir().join("toolcell");
-                let is_inside = |dir: &Path| resolve_existing(dir).is_ok_and(|dir| dir.starts_with(&project));
-                if is_inside(&data) && !is_inside(usual.home_dir()) {
-                    return Err(Error::Unsafe(format!(
-                        "{} is inside the project, where a clone could plant approvals; set XDG_DATA_HOME to a \
-                         directory outside it",
-                        data.display()
-                    )));
-                }
-                (data, usual.cache_dir().join("toolcell"))
-            }
-        };
-        let workspace_aliases = aliases_of(&workspace, named);
+        let home = named_home(home)?;
+        let (data, cache) = own_dirs(home.as_deref())?;
+        if let Some(home) = home.as_ref().filter(|home| home.starts_with(&project) || home.starts_with(&workspace)) {
+            return Err(Error::Unsafe(format!(
+                "TOOLCELL_HOME ({}) is inside the project or workspace, where a clone or a tool could plant \
+                 approvals; choose a directory outside both",
+                home.display()
+            )));
+        }
+        let is_inside = |dir: &Path| resolve_existing(dir).is_ok_and(|dir| dir.starts_with(&project));
+        if is_inside(&data) && !env::home_dir().is_some_and(|home| is_inside(&home)) {
+            return Err(Error::Unsafe(format!(
+                "{} is inside the project, where a clone could plant approvals; set XDG_DATA_HOME to a directory \
+                 outside it",
+                data.display()
+            )));
+        }
         let places = Self {
+            checkout: Checkout::containing(&project),
+            workspace_aliases: aliases_of(&workspace, named),
             project,
             workspace,
-            workspace_aliases,
             data: private_dir(&data)?,
             cache: private_dir(&cache)?,
             home,
@@ -81,6 +73,55 @@ impl Places {
             return Err(Error::Unsafe("the workspace is inside toolcell's own directories; choose another".into()));
         }
         Ok(places)
+    }
+
+    /// The project that holds the tools which the person has in every project.
+    pub(crate) fn of_user(home: Option<&Path>) -> Result<Self> {
+        let home = named_home(home)?;
+        let (data, cache) = own_dirs(home.as_deref())?;
+        let dir = private_dir(&private_dir(&data)?.join(USER_DIR))?;
+        Ok(Self {
+            project: dir.clone(),
+            workspace: dir,
+            workspace_aliases: Vec::new(),
+            data: private_dir(&data)?,
+            cache: private_dir(&cache)?,
+            home,
+            checkout: None,
+        })
+    }
+
+    /// Other folders, for the same person.
+    pub(crate) fn at(&self, project: PathBuf, workspace: PathBuf) -> Self {
+        Self { project, workspace, workspace_aliases: Vec::new(), checkout: None, ..self.clone() }
+    }
+
+    /// [`Self::of_user`], which may not exist yet. `None` if this is it.
+    pub(crate) fn user(&self) -> Option<Self> {
+        let dir = self.data.join(USER_DIR);
+        (dir != self.project).then(|| self.at(dir.clone(), dir))
+    }
+
+    /// Whether this is the project of [`Options::for_user_tools`](crate::Options::for_user_tools).
+    pub fn holds_user_tools(&self) -> bool {
+        self.user().is_none()
+    }
+
+    /// The same project in the main checkout, if this one is in a linked worktree.
+    pub(crate) fn in_main_checkout(&self) -> Option<Self> {
+        let checkout = self.checkout.as_ref().filter(|checkout| checkout.is_linked())?;
+        Some(self.in_checkout(checkout, &checkout.main))
+    }
+
+    /// This project, and the same one in each other checkout of its repository.
+    pub(crate) fn in_all_checkouts(&self) -> Vec<Self> {
+        let Some(checkout) = &self.checkout else { return vec![self.clone()] };
+        let roots = std::iter::once(checkout.main.clone()).chain(checkout.linked_roots());
+        roots.map(|root| self.in_checkout(checkout, &root)).collect()
+    }
+
+    fn in_checkout(&self, own: &Checkout, root: &Path) -> Self {
+        self.at(carried_over(&self.project, &own.root, root), carried_over(&self.workspace, &own.root, root))
     }
 
     /// A project, workspace and data of their own within `dir`, and the same compiled code.
@@ -94,6 +135,7 @@ impl Places {
             cache: self.cache.clone(),
             home: None,
             workspace_aliases: Vec::new(),
+            checkout: None,
         })
     }
 
@@ -115,19 +157,6 @@ impl Places {
         self.project.join(SETTINGS_FILE)
     }
 
-    /// A hint for someone who is in a folder of their project rather than at its top.
-    pub fn misplacement(&self) -> Option<String> {
-        if self.tools().exists() || self.settings().exists() {
-            return None;
-        }
-        let has_components = |dir: &Path| {
-            let mut files = std::fs::read_dir(dir.join(TOOLS_DIR)).into_iter().flatten().flatten();
-            files.any(|file| file.path().extension().is_some_and(|extension| extension == "wasm"))
-        };
-        let above = self.project.ancestors().find(|dir| dir.join(SETTINGS_FILE).exists() || has_components(dir))?;
-        Some(format!("this folder has no tools, but {} has; go there, or name it with --project", above.display()))
-    }
-
     /// `path` relative to the workspace, if it is an absolute path inside it.
     pub fn within_workspace<'a>(&self, path: &'a Path) -> Option<&'a Path> {
         self.workspace_aliases.iter().chain([&self.workspace]).find_map(|root| path.strip_prefix(root).ok())
@@ -140,8 +169,27 @@ impl Places {
 
     /// This user's private data about the project.
     pub(crate) fn project_data(&self) -> PathBuf {
-        self.data.join("projects").join(path_key(&self.project))
+        self.all_projects_data().join(path_key(&self.project))
     }
+
+    pub(crate) fn all_projects_data(&self) -> PathBuf {
+        self.data.join("projects")
+    }
+}
+
+fn named_home(home: Option<&Path>) -> Result<Option<PathBuf>> {
+    let from_env = env::var_os("TOOLCELL_HOME").filter(|dir| !dir.is_empty()).map(PathBuf::from);
+    home.or(from_env.as_deref()).map(|home| resolve_existing(home).during("resolve", home)).transpose()
+}
+
+/// The data and the cache directory.
+fn own_dirs(home: Option<&Path>) -> Result<(PathBuf, PathBuf)> {
+    if let Some(home) = home {
+        return Ok((home.join("data"), home.join("cache")));
+    }
+    let usual = etcetera::base_strategy::choose_native_strategy()
+        .map_err(|_| Error::System("this user has no home directory; set TOOLCELL_HOME".into()))?;
+    Ok((usual.data_dir().join("toolcell"), usual.cache_dir().join("toolcell")))
 }
 
 /// Looks for links in the paths that were `named`, in the shell's idea of the current directory, and in the home.

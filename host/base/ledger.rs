@@ -53,6 +53,15 @@ pub(crate) enum RefusalKind {
     CutDown,
 }
 
+impl Refusal {
+    pub(crate) const NOT_GRANTED: &str = "not granted";
+
+    /// Whether a grant of just its target would have allowed it. A target that was cut short is not known.
+    pub(crate) fn lacks_only_a_grant(&self) -> bool {
+        self.reason == Self::NOT_GRANTED && self.target.len() < MAX_TARGET_BYTES - 8
+    }
+}
+
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verb = match self.action {

@@ -2,6 +2,7 @@
 
 pub mod content;
 pub mod digest;
+pub mod discovery;
 pub mod error;
 pub mod files;
 #[cfg(test)]
@@ -14,5 +15,6 @@ pub mod manifest;
 pub mod notices;
 pub mod os;
 pub mod outline;
+pub mod repository;
 pub mod text;
 pub mod threads;

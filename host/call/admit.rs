@@ -3,21 +3,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::Value;
-
 use super::conversation::{Seat, has_call_rules};
 use super::json::{checked, too_costly};
+use super::postpone::{self, Earlier, Held};
 use super::prepared::Prepared;
 use super::received::Received;
+use super::wording::Wording;
 use super::{Asking, CallInfo, Decision, Outcome};
 use crate::base::error::{CallError, ErrorKind};
 use crate::base::limits::Limit;
-use crate::base::text::{clip, join, one_line, printable};
-use crate::policy::Review;
-use crate::schema::{Rejection, decode_stringified};
+use crate::policy::{Confirm, Review, Wanted};
+use crate::schema::{Rejection, mend_clients_habits};
 use crate::workspace::{CommitTurn, Look, NotCommitted};
-
-const MAX_VALUE_BYTES_SHOWN: usize = 2000;
 
 /// A call that may run.
 pub(super) struct Admitted {
@@ -35,13 +32,16 @@ pub(super) struct Admitted {
     pub reruns: u32,
     /// Held from such a loss on, so that the next attempt does not lose again.
     pub commit_turn: Option<CommitTurn>,
+    /// An earlier run of this very call, whose changes a person has confirmed since.
+    pub confirmed_run: Option<Box<Held>>,
 }
 
 pub(super) enum NotAdmitted {
     Refused(Received, CallError),
     NeedsGrants(Received, Box<Review>),
-    /// With the question to ask.
-    NeedsConfirmation(Received, String),
+    NeedsConfirmation(Received, Wording),
+    /// With the id of the question about its changes.
+    StillWaiting(Received, String),
 }
 
 /// An attempt that has changed nothing.
@@ -65,28 +65,47 @@ pub(super) async fn admit(mut received: Received) -> Result<Admitted, NotAdmitte
     };
     if received.call.asking == Asking::Grants && prepared.permit.unanswered && !received.has_offered_grants {
         received.has_offered_grants = true;
-        return Err(match Review::new(&prepared.snapshot, &prepared.tool.component(), None) {
+        return Err(match received.project.review(&prepared.snapshot, &prepared.tool, Wanted::Offer) {
             Ok(review) => NotAdmitted::NeedsGrants(received, Box::new(review)),
             Err(error) => NotAdmitted::Refused(received, ErrorKind::Denied.because(error)),
         });
     }
     let checks = take_seat(&received, &prepared).and_then(|seat| Ok((seat, reason_to_confirm(&received, &prepared)?)));
-    match checks {
-        Err(error) => Err(NotAdmitted::Refused(received, error)),
-        Ok((_, Some(reason))) if received.call.asking == Asking::Nothing => {
-            let error = nobody_to_confirm(&received, &format!("each call, because {reason}"));
-            Err(NotAdmitted::Refused(received, error))
-        }
-        // The seat is given up, since an unanswered question must not count as the tool's one run.
-        Ok((_, Some(reason))) => {
-            let text = confirmation_text(&received, &prepared, &reason);
-            Err(NotAdmitted::NeedsConfirmation(received, text))
-        }
-        Ok((seat, None)) => {
-            let time_left = prepared.permit.limits.timeout();
-            Ok(Admitted { seat, received, prepared, input, time_left, retries: 0, reruns: 0, commit_turn: None })
+    let (seat, reason) = match checks {
+        Ok(checked) => checked,
+        Err(error) => return Err(NotAdmitted::Refused(received, error)),
+    };
+    let mut confirmed_run = None;
+    let may_have_asked = reason.is_some() || prepared.permit.grants.confirm == Some(Confirm::Diff);
+    if may_have_asked && received.call.leaves_questions && !received.is_confirmed && !received.call.dry_run {
+        received.binding = Some(postpone::binding(&received, &prepared));
+        match Box::pin(postpone::earlier(&received)).await {
+            Ok(Earlier::Nothing) => {}
+            Ok(Earlier::CallConfirmed(by)) => received.confirm(by),
+            Ok(Earlier::ChangesConfirmed(by, held)) => {
+                received.confirm(by);
+                confirmed_run = Some(held);
+            }
+            Ok(Earlier::ChangesUnanswered(id)) => return Err(NotAdmitted::StillWaiting(received, id)),
+            Ok(Earlier::Declined) => return Err(NotAdmitted::Refused(received, postpone::declined())),
+            Err(error) => return Err(NotAdmitted::Refused(received, error)),
         }
     }
+    match reason {
+        None => {}
+        Some(_) if received.is_confirmed => received.use_confirmation(),
+        Some(reason) if received.call.asking == Asking::Nothing && received.binding.is_none() => {
+            let error = nobody_to_confirm(&received, &format!("each call, because {reason}"));
+            return Err(NotAdmitted::Refused(received, error));
+        }
+        // The seat is given up, since an unanswered question must not count as the tool's one run.
+        Some(reason) => {
+            let wording = Wording::of_call(&received, &prepared, &reason);
+            return Err(NotAdmitted::NeedsConfirmation(received, wording));
+        }
+    }
+    let time_left = prepared.permit.limits.timeout();
+    Ok(Admitted { seat, received, prepared, input, time_left, retries: 0, reruns: 0, commit_turn: None, confirmed_run })
 }
 
 /// Gives the input as JSON text.
@@ -104,9 +123,7 @@ async fn find_and_validate(received: &mut Received) -> Result<(Arc<Prepared>, St
     }
 
     let input = &mut received.call.input;
-    if input.as_object().is_some_and(|arguments| arguments.values().any(Value::is_string)) {
-        decode_stringified(&tool.portable_input().schema, input);
-    }
+    mend_clients_habits(&tool.portable_input().schema, input);
     let text = input.to_string();
     if text.len() > limits.amount(Limit::InputKib) {
         return Err(limits.exceeded(Limit::InputKib, "the input is too large"));
@@ -131,7 +148,7 @@ fn take_seat(
         }
         None if has_call_rules(&prepared.tool) => Err(ErrorKind::Denied.because(
             "this tool has rules about what runs before it or how often, so it can only be called within a \
-             conversation; pass a conversation id",
+             conversation; pass a conversation id, as with `toolcell call --conversation ID`",
         )),
         None => Ok(None),
     }
@@ -148,7 +165,7 @@ fn reason_to_confirm(received: &Received, prepared: &Prepared) -> Result<Option<
             Decision::Ask(why) => reason = Some(why),
         }
     }
-    Ok(reason.filter(|_| !received.is_confirmed))
+    Ok(reason)
 }
 
 pub(super) fn nobody_to_confirm(received: &Received, what: &str) -> CallError {
@@ -157,21 +174,6 @@ pub(super) fn nobody_to_confirm(received: &Received, what: &str) -> CallError {
          `toolcell call {0}`, or to waive confirmation with `toolcell allow {0} --confirm never`",
         received.call.tool
     ))
-}
-
-/// Each argument is cut short by itself, so that a long one cannot push another out of sight.
-fn confirmation_text(received: &Received, prepared: &Prepared, reason: &str) -> String {
-    let arguments = received.call.input.as_object().into_iter().flatten();
-    let arguments = arguments.map(|(name, value)| {
-        format!("\n  {} = {}", one_line(name, 100), printable(&clip(&value.to_string(), MAX_VALUE_BYTES_SHOWN)))
-    });
-    let commands = prepared.permit.grants.run.iter().map(|rule| format!("\nIt may run: {rule}"));
-    format!(
-        "{} needs your confirmation, because {reason}.{}{}\nRun it?",
-        prepared.tool.name,
-        join(arguments, ""),
-        join(commands, "")
-    )
 }
 
 impl Admitted {

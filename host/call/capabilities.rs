@@ -14,6 +14,8 @@ use crate::network::{Masks, Outbound};
 use crate::sandbox::{Capabilities, ProgressSink};
 use crate::workspace::{Lookout, Transaction, View};
 
+const CONTEXT_VARIABLE: &str = "TOOLCELL_CONTEXT";
+
 pub(super) async fn capabilities(admitted: &Admitted, transaction: &Transaction) -> Result<Capabilities, CallError> {
     let Admitted { received, prepared, seat, .. } = admitted;
     let Received { project, call, report, .. } = received;
@@ -33,7 +35,13 @@ pub(super) async fn capabilities(admitted: &Admitted, transaction: &Transaction)
     let outbound = Outbound::new(parts.network.clone(), permit.clone(), live.clone(), ledger.clone(), call.dry_run);
     Ok(Capabilities {
         limits: permit.limits,
-        environment: prepared.environment.clone(),
+        environment: match &call.context {
+            Some(context) => {
+                let others = prepared.environment.iter().filter(|(name, _)| name != CONTEXT_VARIABLE).cloned();
+                others.chain([(CONTEXT_VARIABLE.into(), context.clone())]).collect()
+            }
+            None => prepared.environment.clone(),
+        },
         config: Some(prepared.config.clone()),
         memory: call.memory.clone().or_else(|| seat.as_ref()?.memory.clone()),
         progress: masked_progress(received),

@@ -60,7 +60,7 @@ fn commit_files(admitted: &mut Admitted, turn: &mut CommitTurn, changes: ChangeS
         id: received.report.id.clone(),
         tool: tool.name.clone(),
         digest: tool.digest,
-        conversation: received.call.conversation.as_deref().map(String::from),
+        conversation: received.call.conversation_label.as_deref().map(String::from),
     };
     let changed = changes.summary();
     received.report.synced_for = workspace.journal.commit(lock, changes, author)?;

@@ -1,36 +1,31 @@
 //! Between running and committing: hooks may veto the changes, a dry run ends, and a person may have to confirm.
 
 use super::admit::nobody_to_confirm;
+use super::postpone;
 use super::produce::Produced;
+use super::wording::Wording;
 use super::{Asking, CallInfo, Outcome};
-use crate::base::error::ErrorKind;
-use crate::base::text::{clip, join, printable};
+use crate::base::error::{CallError, ErrorKind};
 use crate::base::threads::off_thread;
 use crate::network::Masks;
 use crate::policy::Confirm;
 use crate::workspace::ChangeSet;
 
-const MAX_DIFF_BYTES_SHOWN: usize = 32 << 10;
-
 pub(super) enum NotCleared {
     Ended(Box<Outcome>),
-    /// With the question to ask.
-    NeedsConfirmation(Produced, String),
+    NeedsConfirmation(Produced, Wording),
 }
 
 pub(super) async fn clear(mut produced: Produced) -> Result<Produced, NotCleared> {
     if let Some(veto) = first_veto(&produced) {
         return Err(NotCleared::Ended(produced.admitted.received.fail(ErrorKind::Denied.because(veto))));
     }
-    let call = &produced.admitted.received.call;
-    let is_confirmed_by_diff = produced.admitted.prepared.permit.grants.confirm == Some(Confirm::Diff);
-    let needs_confirming = is_confirmed_by_diff && !produced.changes.is_empty() && !call.confirmed;
-    if !call.dry_run && !needs_confirming {
-        return Ok(produced);
-    }
-    if !call.dry_run && call.asking == Asking::Nothing {
-        let error = nobody_to_confirm(&produced.admitted.received, "this tool's changes");
-        return Err(NotCleared::Ended(produced.admitted.received.fail(error)));
+    if !produced.admitted.received.call.dry_run {
+        match needs_asking(&mut produced).await {
+            Ok(true) => {}
+            Ok(false) => return Ok(produced),
+            Err(error) => return Err(NotCleared::Ended(produced.admitted.received.fail(error))),
+        }
     }
 
     produced.admitted.commit_turn = None;
@@ -43,14 +38,31 @@ pub(super) async fn clear(mut produced: Produced) -> Result<Produced, NotCleared
         received.report.diff = Some(diff);
         return Err(NotCleared::Ended(received.succeed(product.value, product.rendered)));
     }
-    // Every file is named, even where the diff is cut short.
-    let text = format!(
-        "{} has these changes ready:\n  {}\n\n{}\nMake them?",
-        produced.admitted.received.call.tool,
-        join(produced.changes.summary(), "\n  "),
-        printable(&clip(&diff, MAX_DIFF_BYTES_SHOWN))
-    );
-    Err(NotCleared::NeedsConfirmation(produced, text))
+    let wording = Wording::of_changes(&produced.admitted.received.call.tool, &produced.changes.summary(), &diff);
+    Err(NotCleared::NeedsConfirmation(produced, wording))
+}
+
+/// The error is for changes that may not be made, and that nobody can be asked about.
+async fn needs_asking(produced: &mut Produced) -> Result<bool, CallError> {
+    if produced.admitted.prepared.permit.grants.confirm != Some(Confirm::Diff) || produced.changes.is_empty() {
+        return Ok(false);
+    }
+    let received = &mut produced.admitted.received;
+    if received.call.confirmed {
+        received.use_confirmation();
+        return Ok(false);
+    }
+    if received.call.asking == Asking::Nothing && received.binding.is_none() {
+        return Err(nobody_to_confirm(received, "this tool's changes"));
+    }
+    match Box::pin(postpone::answer_about_same_changes(produced)).await? {
+        Some(answer) if answer.yes => {
+            produced.admitted.received.confirm(answer.by);
+            Ok(false)
+        }
+        Some(_) => Err(postpone::declined()),
+        None => Ok(true),
+    }
 }
 
 /// Every hook is told, even after one has vetoed.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::base::digest::Digest;
@@ -14,7 +15,7 @@ use crate::base::text::join;
 use crate::catalog::Tool;
 
 /// Editors keep one connection across many chats, so a pause this long starts a new conversation.
-const IDLE_EXPIRY: Duration = Duration::from_secs(30 * 60);
+pub(super) const IDLE_EXPIRY: Duration = Duration::from_secs(30 * 60);
 const MAX_CONVERSATIONS: usize = 10_000;
 const SWEEP_EVERY: usize = 64;
 const MAX_INPUTS_REMEMBERED: usize = 10_000;
@@ -25,25 +26,26 @@ pub(super) struct Conversations(Mutex<HashMap<Arc<str>, LastUsed>>);
 type LastUsed = (Instant, Arc<Conversation>);
 
 #[derive(Default)]
-pub(super) struct Conversation(Mutex<Past>);
+pub(super) struct Conversation(pub Mutex<Past>);
 
-#[derive(Default)]
-struct Past {
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Past {
     tools: HashMap<String, Runs>,
     memories: HashMap<String, Memory>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Runs {
     has_succeeded: bool,
     /// Of the calls done or under way, kept only for a tool with a rule about running again.
     inputs: Vec<Digest>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Memory {
     json: Option<Arc<str>>,
     /// A call is about to replace it.
+    #[serde(skip)]
     is_claimed: bool,
 }
 

@@ -9,8 +9,8 @@ use super::{Project, prepared};
 use crate::base::error::{CallError, ErrorKind, Result};
 use crate::base::home::SETTINGS_FILE;
 use crate::base::text::closest;
-use crate::catalog::{Problem, Tool, Watcher, check_name, file_of};
-use crate::policy::{Grants, Permit};
+use crate::catalog::{Problem, Tool, Watcher, check_name, file_of, name_warning};
+use crate::policy::{Grants, Permit, Review, Snapshot, Wanted};
 
 /// The usable tools by name, and what is wrong with the rest.
 #[derive(Clone)]
@@ -18,6 +18,8 @@ use crate::policy::{Grants, Permit};
 pub struct Listing {
     pub tools: Vec<ListedTool>,
     pub problems: Vec<Problem>,
+    /// The stems that `toolcell.toml` pins and that have no file, as in a fresh clone.
+    pub missing: Vec<String>,
     /// False while any file is still compiling.
     pub is_complete: bool,
 }
@@ -30,9 +32,21 @@ pub struct ListedTool {
     pub permit: Permit,
     /// A person has said yes to these bytes.
     pub is_approved: bool,
+    /// The person has it in every project.
+    pub is_user_tool: bool,
 }
 
 impl ListedTool {
+    fn new(tool: Arc<Tool>, permit: Permit, snapshot: &Snapshot) -> Self {
+        let (is_approved, is_user_tool) = (snapshot.is_approved(&tool.component()), snapshot.is_user_tool(&tool.stem));
+        Self { tool, permit, is_approved, is_user_tool }
+    }
+
+    /// Why some client will not take the tool's name.
+    pub fn name_warning(&self) -> Option<String> {
+        name_warning(&self.tool.name)
+    }
+
     /// The tool's own card. We cannot vouch for another host's sandbox, so it waits for a person's approval.
     pub fn approved_card(&self) -> Option<&str> {
         self.tool.definition.manifest.card.as_deref().filter(|_| self.is_approved)
@@ -48,25 +62,26 @@ impl ListedTool {
         let Self { tool, permit, .. } = self;
         let manifest = &tool.definition.manifest;
         let mut fields = json!({
-            "name": tool.name,
-            "file": self.file(),
-            "description": tool.definition.description,
-            "inputSchema": tool.definition.input_schema,
-            "outputSchema": manifest.output_schema,
-            "configSchema": manifest.config_schema,
-            "title": manifest.title,
-            "category": manifest.category,
-            "subcategory": manifest.subcategory,
-            "associatedCommands": manifest.associated_commands,
-            "dangerous": manifest.dangerous,
-            "prerequisites": manifest.prerequisites,
-            "rerun": manifest.rerun,
-            "rerunWithDifferentParameters": manifest.rerun_with_different_parameters,
-            "digest": tool.digest,
-            "needs": tool.needs,
-            "granted": permit.grants,
-            "pending": permit.pending.iter().cloned().collect::<Grants>(),
-        });
+                   "name": tool.name,
+                   "file": self.file(),
+                   "description": tool.definition.description,
+                   "inputSchema": tool.definition.input_schema,
+                   "outputSchema": manifest.output_schema,
+                   "configSchema": manifest.config_schema,
+                   "title": manifest.title,
+                   "category": manifest.category,
+                   "subcategory": manifest.subcategory,
+                   "associatedCommands": manifest.associated_commands,
+                   "dangerous": manifest.dangerous,
+                   "prerequisites": manifest.prerequisites,
+                   "rerun": manifest.rerun,
+                   "rerunWithDifferentParameters": manifest.rerun_with_different_parameters,
+                   "user": self.is_user_tool.then_some(true),
+        "digest": tool.digest,
+                   "needs": tool.needs,
+                   "granted": permit.grants,
+                   "pending": permit.pending.iter().cloned().collect::<Grants>(),
+               });
         if let Value::Object(fields) = &mut fields {
             fields.retain(|_, value| !value.is_null());
         }
@@ -116,13 +131,11 @@ impl Project {
                 problems.push(in_settings(cause));
                 continue;
             }
-            tools.push(ListedTool {
-                is_approved: snapshot.is_approved(&tool.component()),
-                tool,
-                permit: permit.unwrap_or_default(),
-            });
+            tools.push(ListedTool::new(tool, permit.unwrap_or_default(), &snapshot));
         }
-        Listing { tools, problems, is_complete }
+        let pinned = snapshot.pins().map(|(stem, _)| stem).filter(|stem| check_name(stem).is_ok());
+        let missing = pinned.filter(|stem| !self.0.catalog.has_file(stem)).cloned().collect();
+        Listing { tools, problems, missing, is_complete }
     }
 
     /// One tool, without loading the others.
@@ -139,12 +152,20 @@ impl Project {
         let snapshot = self.0.policy.current();
         let permit = snapshot.permit(&tool.component()).map_err(|error| ErrorKind::Denied.because(error))?;
         prepared::require_pin(&snapshot, &tool)?;
-        Ok(ListedTool { is_approved: snapshot.is_approved(&tool.component()), tool, permit })
+        Ok(ListedTool::new(tool, permit, &snapshot))
+    }
+
+    /// An offer of grants, with what the workspace has to say about their paths.
+    pub(crate) fn review(&self, snapshot: &Snapshot, tool: &Tool, wanted: Wanted) -> Result<Review> {
+        let mut review = Review::new(snapshot, &tool.component(), wanted)?;
+        let is_typed = review.is_typed();
+        review.warnings.extend(review.offered.iter().filter_map(|grant| self.0.workspace.remark_on(grant, is_typed)));
+        Ok(review)
     }
 
     /// Compiles files as they arrive, until the watcher is dropped.
     pub fn watch(&self) -> Result<Watcher> {
-        Ok(self.0.catalog.watch(&self.0.places, self.0.policy.private_dir()?))
+        Ok(self.0.catalog.watch(&self.0.places, self.0.policy.private_dirs()?))
     }
 
     /// Told, while a watcher lives, whenever [`Self::list_ready`] may give something new.

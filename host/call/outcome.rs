@@ -37,6 +37,8 @@ pub struct Outcome {
     pub memory: Option<Map<String, Value>>,
     /// Anything else that the model should know about the result.
     pub remarks: Vec<&'static str>,
+    /// The id of a question that the call has left waiting for a person.
+    pub question: Option<String>,
     pub logs: Logs,
     pub duration: Duration,
 }
@@ -53,6 +55,9 @@ impl Outcome {
                 "If it should be allowed, ask the person to run"
             };
         let _ = write!(note, "\n{advice} `toolcell allow {}`.", self.tool);
+        if let Some(id) = &self.question {
+            let _ = write!(note, " A question about this call waits at `toolcell answer {id}`.");
+        }
         Some(note)
     }
 
@@ -117,6 +122,7 @@ impl Outcome {
             ("diff", json!(self.diff)),
             ("refusals", json!(self.refusals)),
             ("sent", json!(self.sent)),
+            ("question", json!(self.question)),
             ("notes", json!(self.notes())),
             ("logs", json!((self.logs != Logs::default()).then_some(&self.logs))),
         ];

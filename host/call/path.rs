@@ -7,6 +7,8 @@ use super::produce::{Produced, produce};
 use super::question::{Question, Step, Topic};
 use super::received::Received;
 use super::rerun::rerun_or_give_up;
+use super::wording::Wording;
+use super::{About, Asking, postpone};
 
 async fn run(received: Received) -> Result<Committed, Step> {
     let mut admitted = admit(received).await?;
@@ -21,18 +23,27 @@ async fn run(received: Received) -> Result<Committed, Step> {
     }
 }
 
-async fn attempt(admitted: Admitted) -> Result<Committed, Interruption> {
-    let produced = produce(admitted).await?;
-    let produced = clear(produced).await?;
+async fn attempt(mut admitted: Admitted) -> Result<Committed, Interruption> {
+    let produced = match admitted.confirmed_run.take() {
+        Some(held) => Produced::resumed(admitted, *held),
+        None => clear(produce(admitted).await?).await?,
+    };
     Ok(commit(produced).await?)
 }
 
 /// Starts a call, or starts it over after an answer.
 pub(super) async fn start(received: Received) -> Step {
-    match run(received).await {
-        Ok(Committed(outcome)) => Step::Done(outcome),
-        Err(step) => step,
+    let cannot_ask = received.call.asking == Asking::Nothing;
+    let leaver = received.call.leaves_questions.then(|| (received.project.clone(), received.call.client.clone()));
+    let mut outcome = match run(received).await {
+        Ok(Committed(outcome)) | Err(Step::Done(outcome)) => outcome,
+        Err(Step::Ask(question)) if cannot_ask => Box::pin(question.leave()).await,
+        Err(question) => return question,
+    };
+    if let Some((project, client)) = leaver.filter(|_| postpone::lacked_a_grant(&outcome)) {
+        Box::pin(postpone::leave_offer(&project, client.as_deref(), &mut outcome)).await;
     }
+    Step::Done(outcome)
 }
 
 /// Commits the very changes that a person has confirmed. The tool never runs again.
@@ -60,10 +71,13 @@ impl From<NotAdmitted> for Step {
         match reason {
             NotAdmitted::Refused(received, error) => Self::Done(received.fail(error)),
             NotAdmitted::NeedsGrants(received, review) => {
-                let text = format!("{review}\nAllow this from now on?");
-                Question::ask(Topic::Grants(received, review), text)
+                let wording = Wording::of_grants(&review);
+                Question::ask(Topic::Grants(received, review), wording)
             }
-            NotAdmitted::NeedsConfirmation(received, text) => Question::ask(Topic::Call(received), text),
+            NotAdmitted::NeedsConfirmation(received, wording) => Question::ask(Topic::Call(received), wording),
+            NotAdmitted::StillWaiting(received, id) => {
+                Self::Done(postpone::still_waiting(received, About::Changes, id))
+            }
         }
     }
 }
@@ -72,7 +86,7 @@ impl From<NotCleared> for Interruption {
     fn from(reason: NotCleared) -> Self {
         Self::Stopped(match reason {
             NotCleared::Ended(outcome) => Step::Done(outcome),
-            NotCleared::NeedsConfirmation(produced, text) => Question::ask(Topic::Changes(produced), text),
+            NotCleared::NeedsConfirmation(produced, wording) => Question::ask(Topic::Changes(produced), wording),
         })
     }
 }

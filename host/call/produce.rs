@@ -11,6 +11,7 @@ use super::CallInfo;
 use super::admit::{Admitted, Cause, Failed};
 use super::capabilities::capabilities;
 use super::json::{checked, parse, too_costly};
+use super::postpone::Held;
 use super::prepared::Prepared;
 use crate::base::content::Content;
 use crate::base::error::{CallError, ErrorKind};
@@ -37,6 +38,16 @@ pub(super) struct Product {
     pub rendered: Option<Vec<Content>>,
     /// The conversation's memory, if the tool replaced it.
     pub memory: Option<Arc<str>>,
+}
+
+impl Produced {
+    /// The commit then finds out whether the files and the memory are still as that run saw them.
+    pub fn resumed(mut admitted: Admitted, Held { product, changes, memory_before }: Held) -> Self {
+        if let Some(seat) = &mut admitted.seat {
+            seat.memory = memory_before;
+        }
+        Self { admitted: Box::new(admitted), product, changes }
+    }
 }
 
 pub(super) async fn produce(mut admitted: Admitted) -> Result<Produced, Failed> {

@@ -11,6 +11,7 @@ use super::conversation::Conversations;
 use super::path;
 use super::prepared::Prepared;
 use super::received::Received;
+use super::waiting::Waiting;
 use super::{Asking, Call, Hook, Outcome, Step};
 use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
@@ -28,7 +29,8 @@ use crate::workspace::{Selection, Workspace};
 #[derive(Clone)]
 #[must_use]
 pub struct Options {
-    project: PathBuf,
+    /// `None` for the tools that the person has in every project.
+    project: Option<PathBuf>,
     workspace: Option<PathBuf>,
     home: Option<PathBuf>,
     compiler: Option<PathBuf>,
@@ -39,8 +41,13 @@ pub struct Options {
 impl Options {
     /// `project` is the directory that holds `tools/` and `toolcell.toml`.
     pub fn new(project: impl Into<PathBuf>) -> Self {
+        Self { project: Some(project.into()), ..Self::for_user_tools() }
+    }
+
+    /// For installing the tools, and keeping the secrets, that the person has in every project.
+    pub fn for_user_tools() -> Self {
         Self {
-            project: project.into(),
+            project: None,
             workspace: None,
             home: None,
             compiler: None,
@@ -79,7 +86,10 @@ impl Options {
 
     /// Also settles a commit that an earlier process left unfinished.
     pub fn open(self) -> Result<Project> {
-        let places = Places::find(&self.project, self.workspace.as_deref(), self.home.as_deref())?;
+        let places = match &self.project {
+            Some(project) => Places::find(project, self.workspace.as_deref(), self.home.as_deref())?,
+            None => Places::of_user(self.home.as_deref())?,
+        };
         self.open_at(places)
     }
 
@@ -88,6 +98,8 @@ impl Options {
         // If this fails or would wait, each use of the workspace tries again. Revoking must still work.
         let _ = workspace.journal.recover_unless(&|| true);
         let policy = Arc::new(Policy::new(&places));
+        // Without this note, only a later move goes unrecognised.
+        let _ = policy.note_whereabouts_if_in_use();
         let helper = Helper::new(self.compiler.clone());
         let parts = Arc::new(Parts {
             sandbox: Sandbox::shared()?,
@@ -96,6 +108,7 @@ impl Options {
             history: History::new(&places, workspace.clone(), self.notices.clone()),
             network: Arc::default(),
             conversations: Conversations::default(),
+            waiting: Waiting::open(&places),
             prepared: Mutex::default(),
             committing: RwLock::default(),
             options: self,
@@ -126,6 +139,7 @@ pub(crate) struct Parts {
     pub workspace: Arc<Workspace>,
     pub network: Arc<Network>,
     pub history: History,
+    pub waiting: Arc<Waiting>,
     pub(super) conversations: Conversations,
     /// By tool name, each good for one tool and one snapshot of the policy.
     pub(super) prepared: Mutex<HashMap<String, Arc<Prepared>>>,
@@ -161,6 +175,11 @@ impl Project {
     /// An empty project within `dir`, that shares nothing with this one but compiled code.
     pub(crate) fn scratch(&self, dir: &Path) -> Result<Self> {
         self.0.options.clone().open_at(self.0.places.scratch(dir)?)
+    }
+
+    /// Another project of the same person, such as this one in another checkout.
+    pub(crate) fn beside(&self, project: &Path, workspace: &Path) -> Result<Self> {
+        Options { project: Some(project.into()), ..self.0.options.clone() }.workspace(workspace).open()
     }
 
     /// Writes out the calls recorded so far. Dropping the last clone of a project does so too.
@@ -202,7 +221,7 @@ impl Project {
     pub async fn call(&self, call: Call) -> Outcome {
         match self.start(call.asking(Asking::Nothing)).await {
             Step::Done(outcome) => *outcome,
-            Step::Ask(_) => unreachable!("a call that may ask nothing is refused instead"),
+            Step::Ask(_) => unreachable!("a call that may ask nothing is refused or left waiting instead"),
         }
     }
 

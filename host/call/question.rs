@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use tokio_util::sync::CancellationToken;
 
 use super::Outcome;
-use super::path;
 use super::produce::Produced;
 use super::received::Received;
+use super::wording::Wording;
+use super::{path, postpone};
 use crate::base::content::Progress;
 use crate::base::error::ErrorKind;
 use crate::base::threads::off_thread;
@@ -42,7 +43,7 @@ impl Topic {
 /// answering uses it up.
 pub struct Question {
     topic: Topic,
-    text: String,
+    wording: Wording,
     asked_at: Instant,
 }
 
@@ -50,13 +51,18 @@ impl Question {
     /// After this long, an answer counts as none.
     pub const LIFETIME: Duration = Duration::from_secs(10 * 60);
 
-    pub(super) fn ask(topic: Topic, text: String) -> Step {
-        Step::Ask(Box::new(Self { topic, text, asked_at: Instant::now() }))
+    pub(super) fn ask(topic: Topic, wording: Wording) -> Step {
+        Step::Ask(Box::new(Self { topic, wording, asked_at: Instant::now() }))
     }
 
-    /// What to show the person. It is safe to print on a terminal.
+    /// What to show the person, whole. It is safe to print on a terminal, and may be as long as a diff.
     pub fn text(&self) -> &str {
-        &self.text
+        &self.wording.text
+    }
+
+    /// The same in at most four short lines, if all that a yes would grant or do fits in those.
+    pub fn brief(&self) -> Option<&str> {
+        self.wording.brief.as_deref()
     }
 
     /// Whether it asks for grants, which last, rather than about this one call.
@@ -79,24 +85,38 @@ impl Question {
         call.progress = on_progress.map(|report| Arc::new(report) as _);
     }
 
-    /// Goes on with the call. `None` is no answer: it refuses, and unlike a no is not remembered.
+    /// Goes on with the call. `None` is no answer, and unlike a no is not remembered. It refuses the
+    /// call, whose question then waits if [`Call::leaving_questions`](super::Call::leaving_questions) says so.
     pub async fn answer(mut self: Box<Self>, answer: Option<bool>) -> Step {
         let answer = answer.filter(|_| !self.has_expired());
-        self.topic.received().has_asked = true;
-        let received = match (self.topic, answer) {
-            (Topic::Grants(received, review), answer) => return answer_about_grants(received, *review, answer).await,
-            (Topic::Call(mut received), Some(true)) => {
-                received.is_confirmed = true;
-                return path::start(received).await;
+        let is_about_grants = self.is_about_grants();
+        let received = self.topic.received();
+        received.has_asked |= answer.is_some();
+        if answer.is_some() && !is_about_grants {
+            postpone::withdraw(received).await;
+        }
+        if answer == Some(true) && !is_about_grants {
+            received.confirm(received.call.client.as_deref().unwrap_or("the embedding program").to_owned());
+        }
+        match (self.topic, answer) {
+            (Topic::Grants(received, review), answer) => answer_about_grants(received, *review, answer).await,
+            (Topic::Call(received), Some(true)) => path::start(received).await,
+            (Topic::Changes(produced), Some(true)) => path::commit_confirmed(produced).await,
+            (Topic::Call(received), Some(false)) => Step::Done(received.fail(postpone::declined())),
+            (Topic::Changes(produced), Some(false)) => {
+                Step::Done(produced.admitted.received.fail(postpone::declined()))
             }
-            (Topic::Changes(produced), Some(true)) => return path::commit_confirmed(produced).await,
-            (Topic::Call(received), _) => received,
-            (Topic::Changes(produced), _) => produced.admitted.received,
-        };
-        Step::Done(received.fail(ErrorKind::Denied.because(match answer {
-            Some(_) => "the person said no, so no file was changed. Do not try again unless they ask",
-            None => "the person did not confirm it, so no file was changed",
-        })))
+            (topic, None) => Step::Done(Self { topic, ..*self }.leave().await),
+        }
+    }
+
+    pub(super) async fn leave(self) -> Box<Outcome> {
+        match self.topic {
+            Topic::Grants(received, _) | Topic::Call(received) => {
+                postpone::leave_call(received, self.wording.text).await
+            }
+            Topic::Changes(produced) => postpone::leave_changes(produced, self.wording.text).await,
+        }
     }
 }
 

@@ -30,6 +30,8 @@ pub(super) struct Received {
     /// It has been put to a person, so what runs must be what they were asked about.
     pub has_asked: bool,
     pub has_offered_grants: bool,
+    /// What a waiting question about it is bound to. It is set only where there may be one.
+    pub binding: Option<Digest>,
     pub report: Box<Report>,
 }
 
@@ -43,6 +45,9 @@ pub(super) struct Report {
     pub row: Row,
     /// Of the tool's file, once that is found.
     pub digest: Option<Digest>,
+    pub confirmed_by: Option<String>,
+    /// The id of the question that it has left waiting.
+    pub question: Option<String>,
     pub ledger: Arc<Ledger>,
     /// Set where the project has secrets.
     pub masks: Option<Arc<Masks>>,
@@ -87,6 +92,8 @@ impl Received {
             is_concluded: false,
             row: Row::default(),
             digest: None,
+            confirmed_by: None,
+            question: None,
             ledger: Arc::default(),
             masks: None,
             shortfall: None,
@@ -102,6 +109,7 @@ impl Received {
             is_confirmed: call.confirmed,
             has_asked: false,
             has_offered_grants: false,
+            binding: None,
             project,
             call,
             report: Box::new(report),
@@ -110,6 +118,18 @@ impl Received {
 
     pub async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T, CallError> {
         self.call.cancel.run_until_cancelled(work).await.ok_or_else(CallError::cancelled)
+    }
+
+    /// `by` says where the person answered.
+    pub fn confirm(&mut self, by: impl Into<String>) {
+        self.is_confirmed = true;
+        self.has_asked = true;
+        self.report.confirmed_by = Some(by.into());
+    }
+
+    /// Notes in the history that a confirmation given in advance was needed.
+    pub fn use_confirmation(&mut self) {
+        self.report.confirmed_by.get_or_insert_with(|| "the caller, in advance".into());
     }
 
     pub fn fail(mut self, error: CallError) -> Box<Outcome> {
@@ -129,6 +149,9 @@ impl Received {
             // The name of an unknown tool can be any text.
             tool: if report.digest.is_some() { call.tool.clone() } else { one_line(&call.tool, 80) },
             digest: report.digest,
+            client: call.client.as_deref().map(String::from),
+            conversation: call.conversation_label.as_deref().map(String::from),
+            confirmed_by: report.confirmed_by.clone(),
             dry_run: call.dry_run,
             unfinished: true,
             ..Entry::default()
@@ -157,6 +180,7 @@ impl Received {
             sent,
             memory: memory.and_then(|memory| serde_json::from_value(memory).ok()),
             remarks: shortfall.into_iter().chain(report.was_masked.then_some(MASKED)).collect(),
+            question: report.question.take(),
             logs: take(&mut report.logs),
             duration: report.started.elapsed(),
         });

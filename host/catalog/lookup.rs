@@ -67,7 +67,7 @@ impl Catalog {
         file.map_or_else(|| vec![name.into()], |file| file.tools.iter().map(|tool| tool.name.clone()).collect())
     }
 
-    fn peek(&self, stem: &str) -> Option<Arc<ToolFile>> {
+    pub(super) fn peek(&self, stem: &str) -> Option<Arc<ToolFile>> {
         self.loader.peek(stem, &self.path(stem))
     }
 
@@ -107,7 +107,7 @@ impl Catalog {
     fn unknown(&self, name: &str, stems: &[String]) -> CallError {
         let hint = match closest(name, stems.iter().map(String::as_str)) {
             _ if check_name(name).is_ok()
-                && TOOL_ENTRY_FILES.iter().any(|entry| self.dir.join(name).join(entry).exists()) =>
+                && TOOL_ENTRY_FILES.iter().any(|entry| self.folders.own.join(name).join(entry).exists()) =>
             {
                 format!("its sources are there, and a person can build them with `toolcell build {name}`")
             }

@@ -4,6 +4,7 @@ mod cache;
 mod compiler;
 mod describe;
 mod file;
+mod folders;
 mod functions;
 #[cfg(test)]
 mod fuzz;
@@ -15,7 +16,6 @@ mod watch;
 mod worker;
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -26,17 +26,18 @@ use tokio::sync::watch::{Receiver, Sender, channel};
 use tokio_util::task::AbortOnDropHandle;
 
 pub use file::ToolFile;
-pub use names::{check_name, entry_like, require_no_twin};
+pub use names::{check_name, entry_like, name_warning, require_no_twin};
 pub use tool::{Ready, Tool};
 pub use watch::Watcher;
 pub use worker::compile_if_asked;
 
 use crate::base::error::Result;
-use crate::base::files::{Stamp, if_present};
+use crate::base::files::Stamp;
 use crate::base::helper::Helper;
 use crate::base::home::{Places, TOOLS_DIR};
 use crate::policy::Policy;
 use crate::sandbox::{Outlook, Unusable};
+use folders::Folders;
 use load::Loader;
 
 /// How long a failure that may pass is believed, so that a bad file is not compiled on every call.
@@ -81,43 +82,64 @@ impl Slot {
 }
 
 pub struct Catalog {
-    dir: PathBuf,
+    folders: Folders,
     loader: Arc<Loader>,
     slots: Mutex<BTreeMap<String, Arc<Slot>>>,
     /// The usable stems, as of the last scan.
     stems: Mutex<Vec<String>>,
     /// Files that are refused for their name alone, as of the last scan.
     misnamed: Mutex<Vec<Problem>>,
+    /// The project's files that give way to one of the person's own tools, as of the last scan.
+    clashes: Mutex<Vec<Problem>>,
     changes: Sender<()>,
 }
 
 impl Catalog {
     pub fn new(places: &Places, policy: Arc<Policy>, helper: Helper) -> Result<Self> {
         Ok(Self {
-            dir: places.tools(),
+            folders: Folders::new(places),
             loader: Arc::new(Loader::new(places, policy, helper)?),
             slots: Mutex::default(),
             stems: Mutex::default(),
             misnamed: Mutex::default(),
+            clashes: Mutex::default(),
             changes: Sender::new(()),
         })
     }
 
-    fn path(&self, name: &str) -> PathBuf {
-        self.dir.join([name, ".wasm"].concat())
+    pub fn path(&self, stem: &str) -> PathBuf {
+        self.folders.locate(stem).0
     }
 
-    /// The usable names in the folder. Slots of files that are gone are dropped.
+    /// The person's own tool that a project's file with this stem would take a name from.
+    fn user_tool_clashing<'a>(&self, stem: &str, user_stems: &'a [String]) -> Option<&'a String> {
+        user_stems.iter().filter(|user| names::covers(user, stem)).find(|user| {
+            let takes_a_name = |file: Arc<ToolFile>| file.tools.iter().any(|tool| names::covers(stem, &tool.name));
+            user.eq_ignore_ascii_case(stem) || self.peek(user).is_none_or(takes_a_name)
+        })
+    }
+
+    /// The usable names in the folders. Slots of files that are gone are dropped.
     fn scan(&self) -> Vec<String> {
-        let entries = if_present(std::fs::read_dir(&self.dir));
-        let unreadable = entries.as_ref().err().map(|error| Problem {
-            file: TOOLS_DIR.into(),
-            message: format!("it cannot be read ({error}); make it a readable folder"),
-        });
-        let files: Vec<OsString> =
-            entries.into_iter().flatten().flatten().flatten().map(|entry| entry.file_name()).collect();
-        let (names, mut misnamed) = names::sort_out(&files);
+        let (files, unreadable) = self.folders.project_files();
+        let (project_stems, mut misnamed) = names::sort_out(&files);
         misnamed.extend(unreadable);
+        let user_stems = names::sort_out(&self.folders.user_files()).0;
+        let (mut names, mut clashes) = (user_stems.clone(), Vec::new());
+        for stem in project_stems {
+            match self.user_tool_clashing(&stem, &user_stems) {
+                Some(user) => clashes.push(Problem {
+                    file: file_of(&stem),
+                    message: format!(
+                        "it is not used, because its name clashes with {user}, which you have in every project; \
+                         rename it, or run `toolcell remove --user {user}`"
+                    ),
+                }),
+                None => names.push(stem),
+            }
+        }
+        names.sort_unstable();
+        *self.clashes.lock() = clashes;
         self.slots.lock().retain(|name, _| names.binary_search(name).is_ok());
         *self.misnamed.lock() = misnamed;
         self.stems.lock().clone_from(&names);
@@ -126,8 +148,7 @@ impl Catalog {
 
     /// The slot for the file as it is now. Loading starts if it has not.
     fn slot(&self, name: &str) -> Arc<Slot> {
-        let path = self.path(name);
-        let stamp = Stamp::at(&path);
+        let (path, stamp) = self.folders.locate(name);
         let mut slots = self.slots.lock();
         let old = slots.get(name);
         if let Some(slot) = old.filter(|slot| slot.is_current(stamp)) {
@@ -159,6 +180,7 @@ impl Catalog {
     /// What has been loaded so far.
     pub fn contents(&self) -> (Vec<Arc<Tool>>, Vec<Problem>) {
         let (mut tools, mut problems) = (Vec::new(), self.misnamed.lock().clone());
+        problems.extend(self.clashes.lock().iter().cloned());
         let stems = self.stems.lock().clone();
         for (stem, slot) in self.slots.lock().iter() {
             let messages = match slot.listed() {

@@ -10,6 +10,8 @@ use crate::base::home::{Places, TOOLS_DIR};
 
 /// The most that every known client and model API takes.
 const MAX_NAME_BYTES: usize = 64;
+/// What is left of that after `mcp__toolcell__`.
+const MAX_PORTABLE_NAME_BYTES: usize = 49;
 
 /// The error says what a name may be.
 pub fn check_name(name: &str) -> Result<(), String> {
@@ -17,6 +19,20 @@ pub fn check_name(name: &str) -> Result<(), String> {
         && name.starts_with(|c: char| c.is_ascii_alphanumeric())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
     is_usable.then_some(()).ok_or_else(|| format!("a tool's name has up to {MAX_NAME_BYTES} ASCII letters, digits, `_` and `-`, and starts with a letter or digit"))
+}
+
+/// Why some client or model API will not take a name that is usable here.
+pub fn name_warning(name: &str) -> Option<String> {
+    let fault = if name.starts_with(|c: char| c.is_ascii_digit()) {
+        "starts with a digit, which some model APIs reject".into()
+    } else if name.len() > MAX_PORTABLE_NAME_BYTES {
+        format!(
+            "has over {MAX_PORTABLE_NAME_BYTES} characters, so some clients cut or reject it once they add their prefix"
+        )
+    } else {
+        return None;
+    };
+    Some(format!("the name {name} {fault}; rename its file"))
 }
 
 /// Whether a file with this stem may give a tool of this name: `stem` or `stem_…`, in any letter case.

@@ -1,6 +1,6 @@
 //! Follows the tools folder while serving. Calls do not depend on this: they look at the file.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -22,13 +22,22 @@ pub struct Watcher {
 }
 
 impl Catalog {
-    /// `approvals` is watched too, because what a tool is granted shows in listings.
-    pub fn watch(self: &Arc<Self>, places: &Places, approvals: &Path) -> Watcher {
-        let (catalog, dirs) = (self.clone(), [places.project.clone(), places.tools(), approvals.into()]);
-        let settings = places.settings();
+    /// The folders of `approvals` are watched too, because what a tool is granted shows in listings.
+    pub fn watch(self: &Arc<Self>, places: &Places, approvals: Vec<PathBuf>) -> Watcher {
+        let projects: Vec<Places> = std::iter::once(places.clone()).chain(places.in_main_checkout()).collect();
+        let tools: Vec<PathBuf> = self.folders.all().cloned().collect();
+        let dirs =
+            [projects.iter().map(|places| places.project.clone()).collect(), tools.clone(), approvals.clone()].concat();
+        let matters = move |path: &PathBuf| {
+            let is_json = path.extension().is_some_and(|extension| extension == "json");
+            tools.iter().any(|dir| path.starts_with(dir))
+                || projects.iter().any(|places| *path == places.settings())
+                || (is_json && approvals.iter().any(|dir| path.starts_with(dir)))
+        };
+        let catalog = self.clone();
         let task = tokio::spawn(async move {
             let stirred = Arc::new(Notify::new());
-            let mut watcher = start(stirred.clone(), dirs.clone(), settings).ok();
+            let mut watcher = start(stirred.clone(), matters).ok();
             loop {
                 // The folder may have appeared, or been replaced, since the last round.
                 let is_watching = dirs.iter().all(|dir| {
@@ -56,14 +65,8 @@ impl Catalog {
 
 fn start(
     stirred: Arc<Notify>,
-    [_, tools, approvals]: [PathBuf; 3],
-    settings: PathBuf,
+    matters: impl Fn(&PathBuf) -> bool + Send + 'static,
 ) -> notify::Result<RecommendedWatcher> {
-    let matters = move |path: &PathBuf| {
-        path.starts_with(&tools)
-            || *path == settings
-            || (path.starts_with(&approvals) && path.extension().is_some_and(|extension| extension == "json"))
-    };
     let on_event = move |event: notify::Result<Event>| {
         if event.ok().is_none_or(|event| event.need_rescan() || event.paths.iter().any(&matters)) {
             stirred.notify_one();

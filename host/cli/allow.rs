@@ -1,59 +1,53 @@
-//! `toolcell allow` and `toolcell revoke`
-
-use std::path::Path;
+//! `toolcell allow`
 
 use anyhow::{Result, anyhow, bail};
 use serde_json::Value;
 use toolcell::text::{join, one_line};
-use toolcell::{CommandRule, Confirm, Grant, Limit, NetRule, Operator, PathPattern, Places, VarName};
+use toolcell::{Confirm, Digest, Grant, Limit, Operator, Review};
 
 use super::Usage;
+use super::access::Access;
+use super::here::Here;
 use super::input::{json_or_text, pair};
-use super::terminal::{ask, can_ask, say};
+use super::terminal::{ask_about, can_ask, say, show};
 
-/// Grant a tool access. With no flags, offers what the tool and toolcell.toml ask for
+/// Grant a tool access. With no flags, offers what it and toolcell.toml ask for
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  toolcell allow
   toolcell allow repo_search
   toolcell allow edit_file --write src --write '**/*.md' --yes
   toolcell allow github_issues --net api.github.com --secret GITHUB_TOKEN
   toolcell allow deploy_run --run 'deploy=./deploy.sh {target:staging|prod}'")]
 pub struct Args {
-    /// A tool, as `toolcell list` shows it
-    name: String,
-    /// Read a path or glob in the workspace, and what is below it
-    #[arg(long, value_name = "PATH")]
-    read: Vec<String>,
-    /// Read and write a path or glob
-    #[arg(long, value_name = "PATH")]
-    write: Vec<String>,
-    /// Send requests to [METHODS ][SCHEME://][*.]HOST[:PORT][/PATH]
-    #[arg(long, value_name = "HOST")]
-    net: Vec<NetRule>,
-    /// Use a secret in requests, without seeing it
-    #[arg(long, value_name = "VAR")]
-    secret: Vec<VarName>,
-    /// See a secret's real value, as signing a request takes
-    #[arg(long, value_name = "VAR")]
-    raw_secret: Vec<VarName>,
-    /// Run [NAME=]PROGRAM ARG… outside the sandbox. An argument may hold a slot {NAME:TYPE}, where TYPE is int, word, path, text or a|b
-    #[arg(long, value_name = "COMMAND")]
-    run: Vec<CommandRule>,
+    /// A tool, as `toolcell list` shows it [default: every tool that waits for an answer]
+    name: Option<String>,
+    #[command(flatten)]
+    access: Access,
     /// When to ask: never, before each call, or before its diff is committed
-    #[arg(long, value_name = "never|call|diff", value_parser = confirm)]
+    #[arg(long, requires = "name", value_name = "never|call|diff", value_parser = confirm)]
     confirm: Option<Confirm>,
     /// Change a limit; `toolcell inspect` lists them
-    #[arg(long, value_name = "NAME=VALUE", value_parser = limit)]
+    #[arg(long, requires = "name", value_name = "NAME=VALUE", value_parser = limit)]
     limit: Vec<Grant>,
     /// Set a config value. VALUE is JSON, or else text
-    #[arg(long, value_name = "KEY=VALUE", value_parser = config)]
+    #[arg(long, requires = "name", value_name = "KEY=VALUE", value_parser = config)]
     config: Vec<Grant>,
     /// Set an environment variable that is no secret
-    #[arg(long, value_name = "VAR=VALUE", value_parser = env)]
+    #[arg(long, requires = "name", value_name = "VAR=VALUE", value_parser = env)]
     env: Vec<Grant>,
     /// Mark the tool as your own, so that it keeps its grants when rebuilt from its source folder
-    #[arg(long)]
+    #[arg(long, requires = "name")]
     dev: bool,
+    /// Say no to what the tool asks for, so that no call asks again
+    #[arg(long, requires = "name", conflicts_with_all = ["access", "confirm", "limit", "config", "env", "dev", "yes"])]
+    decline: bool,
+    /// Print the digest of the review that a fresh clone gets, for --accept
+    #[arg(long, conflicts_with_all = ["name", "accept"])]
+    digest: bool,
+    /// Approve that review without being asked, if it has this digest
+    #[arg(long, value_name = "DIGEST", conflicts_with = "name")]
+    accept: Option<Digest>,
     /// Approve what these flags spell out, without being asked
     #[arg(long, short)]
     yes: bool,
@@ -78,97 +72,170 @@ fn env(word: &str) -> Result<Grant, String> {
     Ok(Grant::Env(name.parse()?, value))
 }
 
-/// Shells complete absolute paths, so one inside the workspace is taken too.
-fn pattern(typed: &str, places: &Places) -> Result<PathPattern, Usage> {
-    let inside = places.within_workspace(Path::new(typed)).and_then(Path::to_str);
-    inside.map_or(typed, |inside| if inside.is_empty() { "." } else { inside }).parse().map_err(Usage)
-}
-
 impl Args {
-    fn grants(&self, places: &Places) -> Result<Vec<Grant>, Usage> {
-        let paths = |typed: &[String], grant: fn(PathPattern) -> Grant| {
-            typed.iter().map(|typed| pattern(typed, places).map(grant)).collect::<Result<Vec<_>, _>>()
-        };
-        Ok((paths(&self.read, Grant::Read)?.into_iter())
-            .chain(paths(&self.write, Grant::Write)?)
-            .chain(self.net.iter().cloned().map(Grant::Net))
-            .chain(self.secret.iter().cloned().map(Grant::Secret))
-            .chain(self.raw_secret.iter().cloned().map(Grant::RawSecret))
-            .chain(self.run.iter().cloned().map(Grant::Run))
-            .chain(self.confirm.map(Grant::Confirm))
-            .chain([&self.limit, &self.config, &self.env].into_iter().flatten().cloned())
-            .collect())
-    }
-
-    pub async fn run(self, operator: &Operator) -> Result<()> {
-        let typed = self.grants(operator.project().places())?;
-        let name = one_line(&self.name, 80);
+    pub async fn run(self, operator: &Operator, here: &Here<'_>) -> Result<()> {
+        let mut typed = self.access.grants(here)?;
+        typed.extend(self.confirm.map(Grant::Confirm));
+        typed.extend([self.limit, self.config, self.env].concat());
         if self.yes && typed.is_empty() && !self.dev {
+            let name = self.name.map(|name| format!(" {}", one_line(&name, 80))).unwrap_or_default();
             let message = format!(
-                "--yes approves only what flags spell out, never what a tool or a file asks for. Run `toolcell allow {name}` to see that, or add flags such as --read PATH"
+                "--yes approves only what flags spell out, never what a tool or a file asks for. Run `toolcell allow{name}` to see that, or add flags such as --read PATH"
             );
             return Err(Usage(message).into());
         }
-        let mut review = operator.review(&self.name, (self.yes || !typed.is_empty()).then_some(typed)).await?;
+        let Some(name) = &self.name else {
+            return match self.accept {
+                Some(digest) => accept(operator, digest).await,
+                None if self.digest => print_digest(operator).await,
+                None => allow_all(operator).await,
+            };
+        };
+        if self.decline {
+            return decline(operator, name).await;
+        }
+        if typed.is_empty() && !self.dev {
+            return allow_step_by_step(operator, name).await;
+        }
+        let mut review = operator.review(name, (self.yes || !typed.is_empty()).then_some(typed)).await?;
         if self.dev {
-            review.own_source = Some(operator.source_of(&self.name)?);
+            review.own_source = Some(operator.source_of(name)?);
         }
-        // A damaged history is no reason to keep a person from granting.
-        let refusals = if self.yes { Vec::new() } else { operator.recent_refusals(&self.name).unwrap_or_default() };
-        // Ahead of the offer, so that nobody takes them for part of it.
-        let past = (!refusals.is_empty())
-            .then(|| format!("In earlier calls it was refused to:\n  - {}\n\n", join(refusals, "\n  - ")));
-        say(format!("{}{review}", past.unwrap_or_default()));
-        if !self.yes {
-            if review.offered.is_empty() && !review.releases_card && !self.dev {
-                say(
-                    "\nIt asks for nothing more. To grant more, use flags such as --read PATH; `toolcell allow --help` lists them.",
-                );
-                return Ok(());
-            }
-            if !can_ask() {
-                bail!(
-                    "nothing was granted, because there is no terminal to ask on. Run this on one, or spell the grants out as flags and add --yes"
-                );
-            }
-            if ask("\nAllow this?") != Some(true) {
-                bail!("nothing was granted");
-            }
+        if self.yes {
+            say(&review);
+        } else if answer(&review.to_string(), "Allow this?")? != Some(true) {
+            bail!("nothing was granted");
         }
-        operator.approve(&review)?;
-        let tools = operator.project().inspect_all(&self.name).await.map_err(|error| anyhow!(error.message))?;
-        if tools.iter().any(|listed| listed.permit.suspended) {
-            bail!(
-                "that is approved, but {name} may not write, send or run yet: its config or variables in toolcell.toml are not as you approved them. \
-                 Run `toolcell allow {name}` to review them, or spell new ones out with --config and --env"
-            );
-        }
-        say("\nAllowed, and written to toolcell.toml.");
-        Ok(())
+        approve(operator, &review).await
     }
 }
 
-/// Take back all that a tool was granted, in running servers too
-#[derive(clap::Args)]
-#[command(after_help = "Examples:
-  toolcell revoke edit_file")]
-pub struct RevokeArgs {
-    /// A tool, as `toolcell list` shows it
-    name: String,
+fn answer(text: &str, question: &str) -> Result<Option<bool>> {
+    if !can_ask() {
+        say(text);
+        bail!(
+            "nothing was granted, because there is no terminal to ask on. Run this on one, or spell the grants out as flags and add --yes"
+        );
+    }
+    Ok(ask_about(text, question))
 }
 
-impl RevokeArgs {
-    pub fn run(self, operator: &Operator) -> Result<()> {
-        let name = one_line(&self.name, 80);
-        if operator.revoke(&self.name)? {
-            say(format!("{name} now has no grants."));
-        } else if operator.project().places().tools().join(format!("{}.wasm", operator.stem_of(&self.name))).exists() {
-            say(format!("{name} had no grants in this workspace."));
-        } else {
-            bail!(
-                "there is no tool or approval named \"{name}\", so nothing was revoked; `toolcell list` shows the tools"
-            );
-        }
-        Ok(())
+async fn approve(operator: &Operator, review: &Review) -> Result<()> {
+    operator.approve(review)?;
+    let name = &review.tool;
+    let tools = operator.project().inspect_all(name).await.map_err(|error| anyhow!(error.message))?;
+    if tools.iter().any(|listed| listed.permit.suspended) {
+        bail!(
+            "that is approved, but {name} may not write, send or run yet: its config or variables in toolcell.toml are not as you approved them. \
+             Run `toolcell allow {name}` to review them, or spell new ones out with --config and --env"
+        );
     }
+    say(match review.writes_settings {
+        _ if tools.iter().any(|listed| listed.is_user_tool) => {
+            "\nAllowed. Paths and commands count for this project only."
+        }
+        true => "\nAllowed, and written to toolcell.toml.",
+        false => "\nAllowed. toolcell.toml is unchanged.",
+    });
+    Ok(())
+}
+
+/// Asks about the offer, then about each recent refusal, and last about all else that the tool wants.
+async fn allow_step_by_step(operator: &Operator, name: &str) -> Result<()> {
+    // A damaged history is no reason to keep a person from granting.
+    let refusals = operator.recent_refusals(name).await.unwrap_or_default();
+    if !refusals.is_empty() {
+        say(format!("In earlier calls it was refused to:\n  - {}\n", join(refusals, "\n  - ")));
+    }
+    let mut answers = Vec::new();
+    let offer = operator.review(name, None).await?;
+    if !offer.is_empty() {
+        answers.push(settle(operator, &offer, "Allow this?").await?);
+    }
+    for review in operator.review_refusals(name).await.unwrap_or_default() {
+        answers.push(settle(operator, &review, "It was refused just this. Allow it?").await?);
+    }
+    let beyond = operator.review_beyond(name).await?;
+    // Whoever said no to the offer does not want more than it.
+    if !beyond.offered.is_empty() && (offer.is_empty() || answers[0]) {
+        answers.push(settle(operator, &beyond, "This is more than was chosen for it. Allow it too?").await?);
+    }
+    if answers.is_empty() {
+        say(format!(
+            "{offer}\nIt asks for nothing more. To grant more, use flags such as --read PATH; `toolcell allow --help` lists them."
+        ));
+    } else if !answers.contains(&true) {
+        bail!("nothing was granted");
+    }
+    Ok(())
+}
+
+/// Returns whether it was approved.
+async fn settle(operator: &Operator, review: &Review, question: &str) -> Result<bool> {
+    let answer = answer(&review.to_string(), question)?;
+    match answer {
+        Some(true) => approve(operator, review).await?,
+        Some(false) => operator.decline(review)?,
+        None => {}
+    }
+    Ok(answer == Some(true))
+}
+
+async fn decline(operator: &Operator, name: &str) -> Result<()> {
+    operator.decline(&operator.review(name, None).await?)?;
+    for review in operator.review_refusals(name).await.unwrap_or_default() {
+        operator.decline(&review)?;
+    }
+    let name = one_line(name, 80);
+    say(format!(
+        "{name} keeps the grants that it has, and no call will ask for more. `toolcell allow {name}` still offers them."
+    ));
+    Ok(())
+}
+
+async fn allow_all(operator: &Operator) -> Result<()> {
+    let all = operator.review_waiting().await?;
+    if !operator.project().list().await.missing.is_empty() {
+        say("Some tools that toolcell.toml pins are not here yet; `toolcell sync` fetches them.");
+    }
+    if all.reviews.is_empty() {
+        say("No tool is waiting for an answer. `toolcell allow NAME` shows one tool's grants.");
+        return Ok(());
+    }
+    if !can_ask() {
+        say(&all);
+        bail!(
+            "nothing was granted, because there is no terminal to ask on. Run this on one, or use --accept with what `toolcell allow --digest` prints"
+        );
+    }
+    if ask_about(&all.to_string(), "Allow all of this?") != Some(true) {
+        bail!("nothing was granted; `toolcell allow NAME` reviews one tool");
+    }
+    approve_all(operator, &all.reviews)
+}
+
+async fn print_digest(operator: &Operator) -> Result<()> {
+    let all = operator.review_afresh().await?;
+    say(&all);
+    show(all.digest())
+}
+
+async fn accept(operator: &Operator, digest: Digest) -> Result<()> {
+    let all = operator.review_afresh().await?;
+    say(&all);
+    if all.digest() != digest {
+        bail!(
+            "nothing was granted, because this review has another digest: a tool or its grants have changed. Look at it again with `toolcell allow --digest`"
+        );
+    }
+    approve_all(operator, &all.reviews)
+}
+
+fn approve_all(operator: &Operator, reviews: &[Review]) -> Result<()> {
+    for review in reviews {
+        operator.approve(review)?;
+    }
+    let names = join(reviews.iter().map(|review| &review.tool), ", ");
+    say(if names.is_empty() { "No tool asks for anything.".into() } else { format!("\nAllowed: {names}.") });
+    Ok(())
 }

@@ -123,9 +123,13 @@ async fn round(project: &Project, path: &std::path::Path, with_tests: bool) -> b
             format!("was built in {:.1} s", started.elapsed().as_secs_f64())
         };
         let summary = join(built.tools.iter().map(|tool| format!("tools/{tool}.wasm {state}")), "\n");
-        built.notes.iter().for_each(say);
+        for note in &built.notes {
+            say(note);
+        }
         for tool in &built.tools {
-            if project.inspect(tool).await.is_ok_and(|listed| listed.permit.lapsed) {
+            let listed = project.inspect_all(tool).await.unwrap_or_default();
+            super::list::warn_of_names(&listed);
+            if listed.iter().any(|listed| listed.permit.lapsed) {
                 say(format!(
                     "{tool} has new bytes, so its grants have lapsed. With `toolcell allow {tool} --dev`, it keeps them from now on."
                 ));

@@ -7,7 +7,7 @@ use toolcell::{Asking, Call, Content, ErrorKind, Logs, Outcome, Progress, Projec
 
 use super::Reported;
 use super::input::Input;
-use super::terminal::{ask, can_ask, say, show_exactly, show_json};
+use super::terminal::{ask_whole, can_ask, say, show_exactly, show_json};
 
 /// Call a tool
 #[derive(clap::Args)]
@@ -26,6 +26,9 @@ pub struct Args {
     /// Print the diff; change no file, send no request and run no command
     #[arg(long)]
     dry_run: bool,
+    /// Share memory and call rules with the other calls that name this ID, until they pause for 30 minutes
+    #[arg(long, value_name = "ID")]
+    conversation: Option<String>,
     /// Confirm this call without being asked. It grants nothing
     #[arg(long, short)]
     yes: bool,
@@ -41,12 +44,19 @@ impl Args {
         };
         let (stop, bar) = (os::stop_signal()?, ProgressBar::no_length());
         let shown_bar = bar.clone();
-        let call = Call::new(self.name, input)
+        let kept = self.conversation.as_deref().map(|id| project.keep_conversation(id)).transpose()?;
+        let mut call = Call::new(self.name, input)
+            .by_client("toolcell call")
+            .leaving_questions(!can_ask() && !self.yes)
             .dry_run(self.dry_run)
             .confirmed(self.yes)
             .asking(if can_ask() && !self.yes { Asking::Grants } else { Asking::Nothing })
             .cancelled_by(stop.clone())
             .on_progress(move |progress| draw(&shown_bar, progress));
+
+        if let Some(id) = self.conversation {
+            call = call.in_conversation(id);
+        }
 
         let mut step = project.start(call).await;
         let outcome = loop {
@@ -55,12 +65,15 @@ impl Args {
                 Step::Done(outcome) => break outcome,
                 Step::Ask(question) => {
                     let text = question.text().to_owned();
-                    let answer = stop.run_until_cancelled(tokio::task::spawn_blocking(move || ask(&text))).await;
+                    let answer = stop.run_until_cancelled(tokio::task::spawn_blocking(move || ask_whole(&text))).await;
                     step = question.answer(answer.transpose()?.flatten()).await;
                 }
             }
         };
         if self.json { show_json(&outcome.to_json()) } else { print(&outcome) }?;
+        if let Some(kept) = kept {
+            kept.save()?;
+        }
         outcome.result.map(drop).map_err(|_| Reported.into())
     }
 }
@@ -103,7 +116,9 @@ fn print(outcome: &Outcome) -> Result<()> {
         // In a dry run, the diff is the result.
         if outcome.result.is_ok() && outcome.diff.is_none() { show_exactly(&text)? } else { say(text) }
     }
-    outcome.notes().iter().for_each(say);
+    for note in outcome.notes() {
+        say(note);
+    }
     match &outcome.diff {
         Some(diff) if diff.is_empty() => say("It would have changed no file."),
         Some(diff) => show_exactly(diff)?,

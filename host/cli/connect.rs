@@ -1,11 +1,12 @@
 //! `toolcell connect`
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use toolcell::Project;
 use toolcell::serve::{Client, Connection};
 
-use super::terminal::{say, show};
+use super::list::say_problems;
+use super::terminal::{ask, can_ask, say, show};
 
 /// Add this project's server to an agent client's config
 #[derive(clap::Args)]
@@ -18,6 +19,9 @@ pub struct Args {
     /// Only show what would be added
     #[arg(long)]
     print: bool,
+    /// Replace an entry that serves another project, without being asked
+    #[arg(long, short)]
+    yes: bool,
 }
 
 fn client() -> impl TypedValueParser<Value = Client> {
@@ -26,17 +30,27 @@ fn client() -> impl TypedValueParser<Value = Client> {
 }
 
 impl Args {
-    pub fn run(self, project: &Project) -> Result<()> {
-        let connection = Connection::new(self.client, project.places(), &std::env::current_exe()?)?;
+    pub async fn run(self, project: &Project) -> Result<()> {
+        let connection = Connection::new(self.client, project, &std::env::current_exe()?)?;
+        let path = connection.path.display();
         if self.print {
-            say(format!("For {}:", connection.path.display()));
+            say(format!("For {path}:"));
             return show(connection.snippet()?);
         }
+        if let Some(concern) = connection.concern()?.filter(|_| !self.yes) {
+            let is_agreed =
+                can_ask() && ask(&format!("In {path}, {concern}.\nPoint it at this project?")) == Some(true);
+            if !is_agreed {
+                bail!("{path} is left as it is, because {concern}. Add --yes to point it here all the same");
+            }
+        }
+        // Some clients wait only a second for the list, and never ask for it again.
+        say_problems(&project.list().await);
         connection.write()?;
-        say(format!(
-            "The server `toolcell` is now in {}. Restart the client, or reload its servers.",
-            connection.path.display()
-        ));
+        say(format!("The server `toolcell` is now in {path}. Restart the client, or reload its servers."));
+        for note in connection.notes() {
+            say(format!("{note}."));
+        }
         Ok(())
     }
 }

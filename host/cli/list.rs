@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 use toolcell::serve::{ModelApi, definition};
 use toolcell::text::{join, one_line};
-use toolcell::{ListedTool, Permit, Project};
+use toolcell::{ListedTool, Listing, Project};
 
 use super::terminal::{say, show, show_json, table};
 
@@ -42,27 +42,45 @@ impl Args {
             Some(Format::Anthropic) => show_json(&definitions(ModelApi::Anthropic)),
             None => show(table(&listing.tools.iter().map(row).collect::<Vec<_>>())),
         }?;
-        for problem in &listing.problems {
-            say(format!("{}: {}", one_line(&problem.file, 200), problem.message));
-        }
-        if listing.tools.is_empty() && listing.problems.is_empty() {
+        say_problems(&listing);
+        let is_waiting = listing.tools.iter().any(|listed| listed.permit.unanswered);
+        if !listing.missing.is_empty() {
+            say(format!(
+                "toolcell.toml pins tools that are not here yet: {}. Run `toolcell sync`, and then `toolcell allow`.",
+                one_line(&listing.missing.join(", "), 400)
+            ));
+        } else if listing.tools.is_empty() && listing.problems.is_empty() {
             say(format!("There are no tools yet. Drop a .wasm component into {}.", project.places().tools().display()));
-        } else if listing.tools.iter().any(|listed| !listed.permit.pending.is_empty()) {
-            say("`toolcell allow NAME` shows what a tool asks for, and lets you grant it.");
+        } else if is_waiting {
+            say("`toolcell allow` reviews all that these tools ask for, and `toolcell allow NAME` reviews one.");
         }
         Ok(())
     }
 }
 
-fn row(ListedTool { tool, permit, .. }: &ListedTool) -> [String; 3] {
+pub fn say_problems(listing: &Listing) {
+    for problem in &listing.problems {
+        say(format!("{}: {}", one_line(&problem.file, 200), problem.message));
+    }
+    warn_of_names(&listing.tools);
+}
+
+pub fn warn_of_names(tools: &[ListedTool]) {
+    for warning in tools.iter().filter_map(ListedTool::name_warning) {
+        say(format!("warning: {warning}"));
+    }
+}
+
+fn row(listed: &ListedTool) -> [String; 3] {
+    let tool = &listed.tool;
     let manifest = &tool.definition.manifest;
     let category = join(manifest.category.iter().chain(&manifest.subcategory), "/");
     let first_paragraph = tool.definition.description.split("\n\n").next().unwrap_or_default();
     let summary = one_line(first_paragraph.split_inclusive(". ").next().unwrap_or_default().trim(), 80);
-    [tool.name.clone(), access(permit), if category.is_empty() { summary } else { format!("[{category}] {summary}") }]
+    [tool.name.clone(), access(listed), if category.is_empty() { summary } else { format!("[{category}] {summary}") }]
 }
 
-fn access(permit: &Permit) -> String {
+fn access(ListedTool { permit, is_user_tool, .. }: &ListedTool) -> String {
     let grants = &permit.grants;
     let held = [
         ("read", !grants.read.is_empty()),
@@ -70,7 +88,8 @@ fn access(permit: &Permit) -> String {
         ("net", !grants.net.is_empty()),
         ("run", !grants.run.is_empty()),
         ("(lapsed)", permit.lapsed),
-        ("(asks)", !permit.lapsed && !permit.pending.is_empty()),
+        ("(asks)", !permit.lapsed && permit.unanswered),
+        ("(user)", *is_user_tool),
     ];
     let words = join(held.iter().filter(|(_, is_held)| *is_held).map(|(word, _)| word), " ");
     if words.is_empty() { "-".into() } else { words }

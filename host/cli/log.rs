@@ -7,6 +7,7 @@ use serde_json::json;
 use toolcell::text::{join, one_line};
 use toolcell::{Entry, Filter, Operator};
 
+use super::here::Here;
 use super::terminal::{say, show, show_json};
 
 /// Details of one kind that are shown under a call; `--json` has them all.
@@ -27,6 +28,9 @@ pub struct Args {
     /// Only calls that read or changed this path, or something below it
     #[arg(long)]
     path: Option<String>,
+    /// Only calls in this conversation
+    #[arg(long, value_name = "ID")]
+    conversation: Option<String>,
     /// Only calls that failed
     #[arg(long)]
     failed: bool,
@@ -43,7 +47,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// Forget every call in this project and workspace; none can be undone afterwards
-    #[arg(long, conflicts_with_all = ["tool", "since", "path", "failed", "changed", "refused", "limit", "json"])]
+    #[arg(long, conflicts_with_all = ["tool", "since", "path", "conversation", "failed", "changed", "refused", "limit", "json"])]
     purge: bool,
 }
 
@@ -61,7 +65,7 @@ pub fn local_time(time: Timestamp) -> String {
 }
 
 impl Args {
-    pub fn run(self, operator: &Operator) -> Result<()> {
+    pub fn run(self, operator: &Operator, here: &Here<'_>) -> Result<()> {
         if self.purge {
             operator.purge_history()?;
             say("The history is empty.");
@@ -70,7 +74,8 @@ impl Args {
         let mut filter = Filter::default();
         filter.tool = self.tool;
         filter.since = self.since;
-        filter.path = self.path;
+        filter.path = self.path.map(|path| here.in_workspace(&path));
+        filter.conversation = self.conversation;
         filter.limit = self.limit;
         filter.failed = self.failed;
         filter.changed = self.changed;
@@ -104,9 +109,14 @@ fn describe(entry: &Entry) -> String {
         (few, 0) if few.len() <= 3 => Some(format!("read {}", join(few.iter().map(|path| one_line(path, 100)), ", "))),
         (first, more) => Some(format!("read {} paths", first.len() as u64 + more)),
     };
+    let caller =
+        [("from", &entry.client), ("in conversation", &entry.conversation), ("confirmed by", &entry.confirmed_by)];
+    let caller = caller.iter().filter_map(|(words, name)| Some(format!("{words} {}", one_line(name.as_ref()?, 100))));
+    let caller = Some(join(caller, ", ")).filter(|line| !line.is_empty());
     let milliseconds = entry.duration_micros as f64 / 1000.0;
     [
         format!("{}  {}  {}  {outcome}  {milliseconds:.1} ms\n", entry.id, local_time(entry.time), entry.tool),
+        details(caller.into_iter()),
         details(read.into_iter()),
         details(entry.changed.iter().map(ToString::to_string)),
         details(entry.sent.iter().map(|sent| format!("sent {sent}"))),

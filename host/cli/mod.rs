@@ -1,22 +1,25 @@
 //! The command line: parse, call the library, print.
 
+mod access;
 mod allow;
 mod author;
 mod call;
 mod changes;
 mod connect;
 mod doctor;
+mod here;
 mod input;
 mod inspect;
 mod list;
 mod log;
+mod pending;
+mod revoke;
 mod secret;
 mod serve;
 mod share;
 mod terminal;
 mod ui;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -25,6 +28,7 @@ use clap_complete::Shell;
 use tokio::runtime::Builder;
 use toolcell::{Operator, Options, Project, os};
 
+use here::Here;
 use terminal::{say, show};
 
 /// Runs AI-agent tools from tools/*.wasm, each call in a fresh sandbox
@@ -38,12 +42,8 @@ use terminal::{say, show};
 
 Exit status: 0 done, 1 the call or action failed, 2 wrong usage.")]
 struct Cli {
-    /// The directory that holds tools/ and toolcell.toml
-    #[arg(long, global = true, value_name = "DIR", default_value = ".", help_heading = "Places")]
-    project: PathBuf,
-    /// The files that tools work on [default: the project]
-    #[arg(long, global = true, value_name = "DIR", help_heading = "Places")]
-    workspace: Option<PathBuf>,
+    #[command(flatten)]
+    named: here::Named,
     #[command(subcommand)]
     command: Command,
 }
@@ -73,7 +73,9 @@ enum InProject {
     Inspect(inspect::Args),
     Call(call::Args),
     Allow(Box<allow::Args>),
-    Revoke(allow::RevokeArgs),
+    Revoke(revoke::Args),
+    Pending(pending::PendingArgs),
+    Answer(pending::AnswerArgs),
     Serve(serve::Args),
     Connect(connect::Args),
     Ui(ui::Args),
@@ -81,8 +83,7 @@ enum InProject {
     Diff(changes::DiffArgs),
     Undo(changes::UndoArgs),
     Redo(changes::RedoArgs),
-    #[command(subcommand)]
-    Secret(secret::Args),
+    Secret(Scoped<secret::Args>),
     New(author::NewArgs),
     /// Build tools/NAME/ into tools/NAME.wasm. This runs its author's code outside the sandbox
     #[command(after_help = "Examples:
@@ -97,11 +98,21 @@ enum InProject {
     #[command(after_help = "Examples:
   toolcell dev hello")]
     Dev(author::SourceArgs),
-    Add(share::AddArgs),
-    Sync(share::SyncArgs),
-    Update(share::UpdateArgs),
-    Remove(share::RemoveArgs),
+    Add(Scoped<share::AddArgs>),
+    Sync(Scoped<share::SyncArgs>),
+    Update(Scoped<share::UpdateArgs>),
+    Remove(Scoped<share::RemoveArgs>),
     Publish(share::PublishArgs),
+}
+
+// A command that can be for the person's own tools. A doc comment here would replace the command's help.
+#[derive(clap::Args)]
+struct Scoped<T: clap::Args> {
+    #[command(flatten)]
+    args: T,
+    /// For the tools and secrets that you have in every project
+    #[arg(long, global = true)]
+    user: bool,
 }
 
 /// A mistake in the command line that only shows after parsing it.
@@ -124,14 +135,21 @@ pub fn main() -> ExitCode {
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }
 
-fn run(Cli { project, workspace, command }: Cli) -> Result<()> {
+fn run(Cli { mut named, command }: Cli) -> Result<()> {
     os::raise_open_file_limit();
-    let mut options = Options::new(project).on_notice(|text| say(text));
-    if let Some(workspace) = workspace {
-        options = options.workspace(workspace);
+    if matches!(&command, Command::InProject(InProject::Serve(args)) if args.http.is_none()) {
+        named.follow_client_into_worktree();
     }
+    let options = match &command {
+        Command::InProject(command) if command.is_for_user_tools() => Options::for_user_tools(),
+        _ => named.options(),
+    };
+    let options = options.on_notice(|text| say(text));
     match command {
-        Command::InProject(command) => run_in(&options.open()?, command),
+        Command::InProject(command) => {
+            let project = options.open()?;
+            run_in(&project, &named.here(project.places()), command)
+        }
         Command::Doctor(args) => Builder::new_current_thread().enable_all().build()?.block_on(args.run(options)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -142,16 +160,17 @@ fn run(Cli { project, workspace, command }: Cli) -> Result<()> {
     }
 }
 
-fn run_in(project: &Project, command: InProject) -> Result<()> {
-    if let Some(hint) = project.places().misplacement() {
-        say(format!("note: {hint}"));
+fn run_in(project: &Project, here: &Here<'_>, command: InProject) -> Result<()> {
+    let may_offer = !matches!(command, InProject::Serve(_)) && !command.is_for_user_tools();
+    if may_offer && (terminal::can_ask() || matches!(command, InProject::List(_))) {
+        here::offer_former_data(&Operator::new(project))?;
     }
     // With one client, a second thread would only add hops.
     let has_many_clients = matches!(&command, InProject::Serve(args) if args.http.is_some());
     let runtime = if has_many_clients { Builder::new_multi_thread() } else { Builder::new_current_thread() }
         .enable_all()
         .build()?;
-    let outcome = runtime.block_on(command.run(project));
+    let outcome = runtime.block_on(command.run(project, here));
     project.wait_for_commits();
     // A thread that reads a terminal would never end.
     runtime.shutdown_timeout(std::time::Duration::from_millis(200));
@@ -160,30 +179,43 @@ fn run_in(project: &Project, command: InProject) -> Result<()> {
 }
 
 impl InProject {
-    async fn run(self, project: &Project) -> Result<()> {
+    fn is_for_user_tools(&self) -> bool {
+        match self {
+            Self::Secret(Scoped { user, .. })
+            | Self::Add(Scoped { user, .. })
+            | Self::Sync(Scoped { user, .. })
+            | Self::Update(Scoped { user, .. })
+            | Self::Remove(Scoped { user, .. }) => *user,
+            _ => false,
+        }
+    }
+
+    async fn run(self, project: &Project, here: &Here<'_>) -> Result<()> {
         let operator = &Operator::new(project);
         match self {
             Self::List(args) => args.run(project).await,
             Self::Inspect(args) => args.run(project).await,
             Self::Call(args) => args.run(project).await,
-            Self::Allow(args) => args.run(operator).await,
-            Self::Revoke(args) => args.run(operator),
+            Self::Allow(args) => args.run(operator, here).await,
+            Self::Revoke(args) => args.run(operator, here),
+            Self::Pending(args) => args.run(operator).await,
+            Self::Answer(args) => args.run(operator).await,
             Self::Serve(args) => args.run(project).await,
-            Self::Connect(args) => args.run(project),
+            Self::Connect(args) => args.run(project).await,
             Self::Ui(args) => args.run(project).await,
-            Self::Log(args) => args.run(operator),
+            Self::Log(args) => args.run(operator, here),
             Self::Diff(args) => args.run(operator),
             Self::Undo(args) => args.run(operator),
             Self::Redo(args) => args.run(operator),
-            Self::Secret(args) => args.run(operator),
+            Self::Secret(scoped) => scoped.args.run(operator),
             Self::New(args) => args.run(project),
             Self::Build(args) => args.build(project, false).await,
             Self::Test(args) => args.build(project, true).await,
             Self::Dev(args) => args.dev(project).await,
-            Self::Add(args) => args.run(project).await,
-            Self::Sync(args) => args.run(project).await,
-            Self::Update(args) => args.run(project).await,
-            Self::Remove(args) => args.run(project),
+            Self::Add(scoped) => scoped.args.run(project).await,
+            Self::Sync(scoped) => scoped.args.run(project).await,
+            Self::Update(scoped) => scoped.args.run(project).await,
+            Self::Remove(scoped) => scoped.args.run(project),
             Self::Publish(args) => args.run(project).await,
         }
     }

@@ -9,12 +9,18 @@ use toolcell::{NetRule, Operator, Placement, Secret, SecretSource, VarName};
 use super::terminal::{say, show, table};
 
 /// Keep the keys that tools use without seeing them
-#[derive(clap::Subcommand)]
+#[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolcell secret set GITHUB_TOKEN --host api.github.com
   toolcell secret list
   toolcell secret remove GITHUB_TOKEN")]
-pub enum Args {
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
     /// Store a value for this project, from a prompt or standard input, and bind it to hosts
     #[command(after_help = "Examples:
   toolcell secret set GITHUB_TOKEN --host api.github.com
@@ -47,8 +53,8 @@ pub enum Args {
 
 impl Args {
     pub fn run(self, operator: &Operator) -> Result<()> {
-        match self {
-            Self::Set { name, host, header, query, from_env } => {
+        match self.command {
+            Command::Set { name, host, header, query, from_env } => {
                 let source = match from_env {
                     Some(variable) => SecretSource::Environment(variable.unwrap_or_else(|| name.clone())),
                     None => SecretSource::Stored(read_value(&name)?),
@@ -64,15 +70,18 @@ impl Args {
                     "{name} is set. It is sent only to {hosts}, {place}.\nLet a tool use it with `toolcell allow NAME --secret {name}`."
                 ));
             }
-            Self::List => {
+            Command::List => {
                 let rows: Vec<_> = operator.secrets()?.iter().map(|(name, secret)| row(name, secret)).collect();
                 if rows.is_empty() {
                     say("This project has no secrets. `toolcell secret set VAR --host HOST` stores one.");
                 }
                 show(table(&rows))?;
             }
-            Self::Remove { name } if operator.remove_secret(&name)? => say(format!("{name} is removed.")),
-            Self::Remove { name } => bail!("this project has no secret {name}; `toolcell secret list` shows them"),
+            Command::Remove { name } if operator.remove_secret(&name)? => say(format!("{name} is removed.")),
+            Command::Remove { name } if operator.secrets()?.get(&name).is_some() => {
+                bail!("you have {name} in every project; `toolcell secret remove --user {name}` removes it")
+            }
+            Command::Remove { name } => bail!("this project has no secret {name}; `toolcell secret list` shows them"),
         }
         Ok(())
     }

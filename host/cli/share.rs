@@ -5,20 +5,23 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use toolcell::install::{self, Candidate, OnProgress, Origin};
+use toolcell::text::join;
 use toolcell::{Digest, Project};
 
-use super::terminal::{ask, can_ask, say, show};
+use super::terminal::{ask_about, can_ask, say, show};
 use super::{Reported, Usage};
 
-/// Install a tool from a file, an HTTPS URL or a registry, and pin it. This grants nothing
+/// Install tools from files, HTTPS URLs or registries, and pin them. This grants nothing
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolcell add oci://registry.example.com/team/greet:1
-  toolcell add https://example.com/greet.wasm --yes
+  toolcell add https://example.com/greet.wasm ./notes.wasm --yes
+  toolcell add --user oci://registry.example.com/team/search:2
   toolcell add ~/Downloads/component.wasm --name notes")]
 pub struct AddArgs {
     /// A path, an https:// URL, or oci://REGISTRY/REPOSITORY[:TAG]
-    source: String,
+    #[arg(required = true, value_name = "SOURCE")]
+    sources: Vec<String>,
     /// Install it as tools/NAME.wasm [default: the last part of SOURCE]
     #[arg(long)]
     name: Option<String>,
@@ -47,36 +50,64 @@ fn origin(word: &str) -> Result<Origin, Usage> {
 
 impl AddArgs {
     pub async fn run(self, project: &Project) -> Result<()> {
-        let (source, name) = (origin(&self.source)?, self.name.as_deref());
-        let candidate =
-            with_bar(async |bar| install::add(project, &source, name, self.consent.sha256, bar).await).await?;
-        self.consent.install(project, &candidate).await
+        if self.sources.len() > 1 && (self.name.is_some() || self.consent.sha256.is_some()) {
+            return Err(Usage("--name and --sha256 are for one source; add that one by itself".into()).into());
+        }
+        let origins: Vec<Origin> = self.sources.iter().map(|word| origin(word)).collect::<Result<_, _>>()?;
+        let mut candidates: Vec<Candidate> = Vec::new();
+        for origin in &origins {
+            let (name, sha256) = (self.name.as_deref(), self.consent.sha256);
+            let candidate = with_bar(async |bar| install::add(project, origin, name, sha256, bar).await).await?;
+            if candidates.iter().any(|other| other.name().eq_ignore_ascii_case(candidate.name())) {
+                bail!(
+                    "two sources would be {}, so nothing was installed; add one by itself with --name",
+                    candidate.name()
+                );
+            }
+            candidates.push(candidate);
+        }
+        self.consent.install(project, &candidates).await
     }
 }
 
 impl Consent {
-    async fn install(&self, project: &Project, candidate: &Candidate) -> Result<()> {
-        let name = candidate.name();
-        say(candidate);
+    async fn install(&self, project: &Project, candidates: &[Candidate]) -> Result<()> {
+        let (names, text) = (join(candidates.iter().map(Candidate::name), ", "), join(candidates, "\n"));
+        if self.yes || !can_ask() {
+            say(&text);
+        }
         if !self.yes && !can_ask() {
-            bail!("{name} was not installed, because there is no terminal to ask on. Run this on one, or add --yes");
+            bail!("{names} was not installed, because there is no terminal to ask on. Run this on one, or add --yes");
         }
-        if !self.yes && ask("\nInstall this?") != Some(true) {
-            bail!("{name} was not installed");
+        if !self.yes && ask_about(&text, "Install this?") != Some(true) {
+            bail!("{names} was not installed");
         }
-        candidate.install()?;
-        show(format!("tools/{name}.wasm is installed, and pinned in toolcell.toml"))?;
-        advise(project, name).await;
+        for candidate in candidates {
+            candidate.install()?;
+            show(match project.places().holds_user_tools() {
+                true => format!("{} is installed for every project of yours", candidate.name()),
+                false => format!("tools/{}.wasm is installed, and pinned in toolcell.toml", candidate.name()),
+            })?;
+        }
+        advise(project, &candidates.iter().map(|candidate| candidate.name().into()).collect::<Vec<_>>()).await;
         Ok(())
     }
 }
 
-async fn advise(project: &Project, name: &str) {
-    let tools = project.inspect_all(name).await.unwrap_or_default();
+async fn advise(project: &Project, names: &[String]) {
+    let mut tools = Vec::new();
+    for name in names {
+        tools.extend(project.inspect_all(name).await.unwrap_or_default());
+    }
+    super::list::warn_of_names(&tools);
+    let command = match names {
+        [name] => format!("toolcell allow {name}"),
+        _ => "toolcell allow".into(),
+    };
     if tools.iter().any(|listed| listed.permit.lapsed) {
-        say(format!("Your approval was for other bytes, so it has lapsed. `toolcell allow {name}` renews it."));
-    } else if tools.iter().any(|listed| !listed.permit.pending.is_empty()) {
-        say(format!("Nothing was granted. `toolcell allow {name}` shows what it asks for."));
+        say(format!("Your approval was for other bytes, so it has lapsed. `{command}` renews it."));
+    } else if tools.iter().any(|listed| listed.permit.unanswered) {
+        say(format!("Nothing was granted. `{command}` shows what is asked for."));
     }
 }
 
@@ -95,15 +126,17 @@ pub struct SyncArgs {
 
 impl SyncArgs {
     pub async fn run(self, project: &Project) -> Result<()> {
-        for_each_pin(project, self.name, async |name| {
+        let mut restored = Vec::new();
+        let outcome = for_each_pin(project, self.name, async |name| {
             if !with_bar(async |bar| install::sync(project, name, self.force, bar).await).await? {
                 return show(format!("{name} matches its pin"));
             }
-            show(format!("{name} was restored"))?;
-            advise(project, name).await;
-            Ok(())
+            restored.push(name.to_owned());
+            show(format!("{name} was restored"))
         })
-        .await
+        .await;
+        advise(project, &restored).await;
+        outcome
     }
 }
 
@@ -127,7 +160,7 @@ impl UpdateArgs {
         let (source, sha256) = (self.source.as_deref().map(origin).transpose()?, self.consent.sha256);
         for_each_pin(project, self.name, async |name| {
             match with_bar(async |bar| install::update(project, name, source.as_ref(), sha256, bar).await).await? {
-                Some(candidate) => self.consent.install(project, &candidate).await,
+                Some(candidate) => self.consent.install(project, &[candidate]).await,
                 None => show(format!("{name} is up to date")),
             }
         })
@@ -136,7 +169,11 @@ impl UpdateArgs {
 }
 
 /// One tool's failure does not hold up the others.
-async fn for_each_pin(project: &Project, only: Option<String>, work: impl AsyncFn(&str) -> Result<()>) -> Result<()> {
+async fn for_each_pin(
+    project: &Project,
+    only: Option<String>,
+    mut work: impl AsyncFnMut(&str) -> Result<()>,
+) -> Result<()> {
     let names = only.map_or_else(|| install::pinned(project), |name| Ok(vec![name]))?;
     if names.is_empty() {
         say("toolcell.toml pins no tools. `toolcell add SOURCE` installs one.");

@@ -38,14 +38,53 @@ pub fn can_ask() -> bool {
 
 /// Asks a yes-or-no question. `None` is no answer, as from a bare Enter.
 pub fn ask(question: &str) -> Option<bool> {
-    let _ = write!(io::stderr(), "{} [y/N] ", printable(question));
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer).ok()?;
-    match answer.trim().to_lowercase().as_str() {
+    match prompt(&format!("{question} [y/N]"))?.as_str() {
         "y" | "yes" => Some(true),
         "n" | "no" => Some(false),
         _ => None,
     }
+}
+
+/// Shows `text` a screen at a time, and asks only once all of it was shown.
+pub fn ask_about(text: &str, question: &str) -> Option<bool> {
+    let text = printable(text.trim_end());
+    let lines: Vec<&str> = text.lines().collect();
+    let mut screen =
+        terminal_size::terminal_size_of(io::stderr()).map(|(width, height)| (width.0.into(), height.0.into()));
+    let mut rows_shown = 0;
+    for (index, line) in lines.iter().enumerate() {
+        if let Some((width, height)) = screen {
+            let rows = line.chars().count().div_ceil(width).max(1);
+            // Two rows are kept for the question, or for this prompt.
+            if rows_shown > 0 && rows_shown + rows + 2 > height {
+                let left = lines.len() - index;
+                match prompt(&format!("-- {left} more lines: Enter for the next screen, a for all, q to stop --"))?
+                    .as_str()
+                {
+                    "q" => return None,
+                    "a" => screen = None,
+                    _ => {}
+                }
+                rows_shown = 0;
+            }
+            rows_shown += rows;
+        }
+        let _ = writeln!(io::stderr(), "{line}");
+    }
+    ask(&format!("\n{question}"))
+}
+
+/// [`ask_about`], for a text whose last line is the question.
+pub fn ask_whole(text: &str) -> Option<bool> {
+    let (body, question) = text.rsplit_once('\n').unwrap_or(("", text));
+    ask_about(body, question)
+}
+
+/// The line that was typed, in lower case. `None` at the end of the input.
+fn prompt(text: &str) -> Option<String> {
+    let _ = write!(io::stderr(), "{} ", printable(text));
+    let mut line = String::new();
+    (io::stdin().read_line(&mut line).ok()? > 0).then(|| line.trim().to_lowercase())
 }
 
 /// Lines up all columns but the last.

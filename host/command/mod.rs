@@ -61,7 +61,7 @@ impl Request {
 
 /// Whether the rule's program is where a call would look for it.
 pub fn can_find(rule: &CommandRule, workspace: &Path) -> bool {
-    process::exists(&rule.known_words().next().unwrap_or_default(), workspace)
+    process::exists(&rule.possible_files().next().unwrap_or_default(), workspace)
 }
 
 /// One call's way to its commands.

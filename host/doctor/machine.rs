@@ -22,10 +22,7 @@ pub fn state(project: &Project) -> Vec<Finding> {
         Err(error) => Level::Problem.about("engine", error),
     };
     vec![
-        places.misplacement().map_or_else(
-            || Level::Ok.about("project", places.project.display()),
-            |hint| Level::Problem.about("project", hint),
-        ),
+        Level::Ok.about("project", places.project.display()),
         judged("workspace", project.parts().workspace.journal.recover().map(|()| places.workspace.display())),
         judged("data", has_room(&places.data)),
         judged("cache", has_room(&places.cache)),
@@ -49,17 +46,22 @@ fn has_room(dir: &Path) -> Result<String, String> {
 pub fn clients(project: &Project, binary: &Path) -> Vec<Finding> {
     // Claude Desktop has one config for all projects, so another project's entry is no fault.
     let own = Client::ALL.into_iter().filter(|client| *client != Client::ClaudeDesktop);
-    let found = own.filter_map(|client| {
-        let name = client.name();
-        let state = Connection::new(client, project.places(), binary).and_then(|connection| connection.is_current());
-        Some(match state.transpose()? {
-            Ok(true) => Level::Ok.about(name, "it starts this server"),
-            Ok(false) => Level::Note.about(
-                name,
-                format!("it starts another toolcell, or for other folders; `toolcell connect {name}` points it here"),
-            ),
-            Err(error) => Level::Problem.about(name, error),
-        })
-    });
-    found.collect()
+    own.flat_map(|client| {
+        of_client(client, project, binary).unwrap_or_else(|error| vec![Level::Problem.about(client.name(), error)])
+    })
+    .collect()
+}
+
+fn of_client(client: Client, project: &Project, binary: &Path) -> crate::Result<Vec<Finding>> {
+    let (name, connection) = (client.name(), Connection::new(client, project, binary)?);
+    let Some(is_current) = connection.is_current()? else { return Ok(Vec::new()) };
+    let state = match connection.concern()? {
+        Some(concern) => Level::Note.about(name, format!("{concern}; `toolcell connect {name}` points it here")),
+        None if is_current => Level::Ok.about(name, "it starts this server"),
+        None => Level::Note.about(
+            name,
+            format!("it starts another toolcell, or in another way; `toolcell connect {name}` points it here"),
+        ),
+    };
+    Ok(std::iter::once(state).chain(connection.trust_advice().map(|advice| Level::Note.about(name, advice))).collect())
 }

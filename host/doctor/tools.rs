@@ -15,9 +15,8 @@ pub async fn components(project: &Project) -> Vec<Finding> {
         count => Level::Ok.about("tools", format!("{count} compiled")),
     }];
     findings.extend(listing.problems.iter().map(|problem| Level::Problem.about(&problem.file, &problem.message)));
-    let is_missing =
-        |name: &&String| check_name(name).is_ok() && !project.places().project.join(file_of(name)).exists();
-    let pinned: Vec<&String> = policy.pins().map(|(name, _)| name).filter(is_missing).collect();
+    let is_missing = |name: &&String| check_name(name).is_ok() && !project.catalog().has_file(name);
+    let pinned = &listing.missing;
     findings.extend(
         pinned
             .iter()
@@ -48,6 +47,7 @@ pub async fn components(project: &Project) -> Vec<Finding> {
             }
         }
         findings.extend(approval(listed, &policy));
+        findings.extend(listed.name_warning().map(|warning| Level::Note.about(name, warning)));
         let paths = grants.read.iter().chain(&grants.write).filter_map(PathPattern::literal);
         findings.extend(paths.filter(|path| !project.places().workspace.join(path).exists()).map(|path| {
             Level::Note.about(
@@ -62,7 +62,7 @@ pub async fn components(project: &Project) -> Vec<Finding> {
 
 fn approval(ListedTool { tool, permit, .. }: &ListedTool, policy: &Snapshot) -> Option<Finding> {
     let is_in_settings = policy.tool_names().any(|name| *name == tool.stem);
-    let (level, cause) = match (permit.pending.is_empty(), is_in_settings, policy.has_approval(&tool.stem)) {
+    let (level, cause) = match (permit.offer.is_empty(), is_in_settings, policy.has_approval(&tool.stem)) {
         _ if permit.lapsed => (Level::Problem, "its file has changed, so its grants have lapsed"),
         _ if permit.suspended => (Level::Problem, "its config or environment is not as you approved it"),
         (true, ..) => return None,
@@ -99,7 +99,7 @@ pub fn sources(project: &Project) -> Vec<Finding> {
 /// One source may give several tools, under other names than its own.
 fn is_built(project: &Project, source: &Source) -> bool {
     let tools = project.catalog().contents().0;
-    project.places().project.join(file_of(&source.name)).exists()
+    project.catalog().has_file(&source.name)
         || tools
             .iter()
             .any(|tool| Operator::new(project).source_of(&tool.stem).is_ok_and(|folder| folder == source.folder))

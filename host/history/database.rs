@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, TransactionBehavior, params};
+use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior, params};
 
 use super::{Entry, Filter};
 use crate::base::error::{During, Error, Result};
@@ -107,7 +107,17 @@ impl Database {
 
     /// An entry whose row is known replaces what is there.
     pub fn write(&mut self, entries: &[(Entry, Row)]) -> rusqlite::Result<()> {
+        Self::write_in(self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?, entries)
+    }
+
+    /// Leaves these entries and no others.
+    pub fn replace(&mut self, entries: &[(Entry, Row)]) -> rusqlite::Result<()> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        transaction.execute("DELETE FROM calls", [])?;
+        Self::write_in(transaction, entries)
+    }
+
+    fn write_in(transaction: Transaction<'_>, entries: &[(Entry, Row)]) -> rusqlite::Result<()> {
         let mut insert = transaction.prepare("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?)")?;
         for (entry, Row(row)) in entries {
             let json = serde_json::to_string(entry).expect("an entry is plain data");

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::digest::Digest;
 use crate::base::error::ErrorKind;
 use crate::base::ledger::{Refusal, Sent};
-use crate::workspace::{Commit, FileChange};
+use crate::workspace::{Author, Commit, FileChange};
 
 /// One call in the history.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -18,6 +18,14 @@ pub struct Entry {
     pub tool: String,
     /// `None` where there was no such tool.
     pub digest: Option<Digest>,
+    /// The program that called, by its own account.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub client: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<String>,
+    /// Where a person confirmed the call or its changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confirmed_by: Option<String>,
     /// `None` for success.
     pub error: Option<ErrorKind>,
     pub duration_micros: u64,
@@ -38,7 +46,8 @@ pub struct Entry {
 
 impl From<Commit> for Entry {
     fn from(Commit { author, time, changed, .. }: Commit) -> Self {
-        Self { id: author.id, tool: author.tool, digest: Some(author.digest), time, changed, ..Self::default() }
+        let Author { id, tool, digest, conversation } = author;
+        Self { id, tool, digest: Some(digest), conversation, time, changed, ..Self::default() }
     }
 }
 
@@ -58,6 +67,7 @@ pub struct Page {
 pub struct Filter {
     pub tool: Option<String>,
     pub since: Option<Timestamp>,
+    pub conversation: Option<String>,
     /// It read or changed this path, or something below it.
     pub path: Option<String>,
     pub failed: bool,
@@ -68,7 +78,16 @@ pub struct Filter {
 
 impl Default for Filter {
     fn default() -> Self {
-        Self { tool: None, since: None, path: None, failed: false, changed: false, refused: false, limit: 20 }
+        Self {
+            tool: None,
+            since: None,
+            conversation: None,
+            path: None,
+            failed: false,
+            changed: false,
+            refused: false,
+            limit: 20,
+        }
     }
 }
 
@@ -77,6 +96,7 @@ impl Filter {
         let mut paths = entry.read.iter().chain(entry.changed.iter().map(|change| &change.path));
         self.tool.as_ref().is_none_or(|tool| *tool == entry.tool)
             && self.since.is_none_or(|since| entry.time >= since)
+            && (self.conversation.is_none() || self.conversation == entry.conversation)
             && (!self.failed || entry.error.is_some() || entry.unfinished)
             && (!self.changed || !entry.changed.is_empty())
             && (!self.refused || !entry.refusals.is_empty())

@@ -48,12 +48,15 @@ struct Queue {
     has_warned: bool,
 }
 
+fn database_path(places: &Places) -> PathBuf {
+    places.data.join("history").join(format!("{}.db", places.key()))
+}
+
 impl History {
     pub fn new(places: &Places, workspace: Arc<Workspace>, notices: Notices) -> Self {
-        let path = places.data.join("history").join(format!("{}.db", places.key()));
         Self {
             shared: Arc::new(Shared {
-                path,
+                path: database_path(places),
                 notices,
                 workspace,
                 queue: Mutex::default(),
@@ -152,6 +155,23 @@ impl History {
     pub fn revision(&self) -> Result<impl PartialEq + Send + use<>> {
         let stamps = ["db", "db-wal"].map(|extension| Stamp::at(&self.shared.path.with_extension(extension)));
         Ok((stamps.map(|stamp| stamp.map(|stamp| (stamp.size, stamp.modified))), self.shared.workspace.journal.ids()?))
+    }
+
+    /// Takes over the calls that were recorded when the project was at `former`, with the means to undo them.
+    pub fn take_over(&self, former: &Places) -> Result<()> {
+        self.flush();
+        let old = Self::new(former, Arc::new(Workspace::new(former)), Notices::default());
+        let everything = Filter { limit: usize::MAX, ..Filter::default() };
+        let mut calls = old.shared.with_database(|database| database.find(&everything, None))?;
+        let ids = calls.iter().map(|(_, entry)| entry.id.as_str()).collect();
+        self.shared.workspace.journal.take_over(&old.shared.workspace.journal, &ids)?;
+        self.shared.with_database(|database| {
+            calls.extend(database.find(&everything, None)?);
+            calls.sort_by(|(_, a), (_, b)| (a.time, &a.id).cmp(&(b.time, &b.id)));
+            calls.dedup_by(|(_, a), (_, b)| a.id == b.id);
+            database.replace(&calls.into_iter().map(|(_, entry)| (entry, Row::default())).collect::<Vec<_>>())
+        })?;
+        Database::remove(&old.shared.path)
     }
 
     /// Forgets every call, and what undoing them would need.

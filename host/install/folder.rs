@@ -42,6 +42,11 @@ impl<'a> Folder<'a> {
                 "the name is taken: {SETTINGS_FILE} pins {pinned} already. Run `toolcell update {pinned}` or `toolcell sync`, or choose another with --name"
             )));
         }
+        if self.policy.current().is_user_tool(name) {
+            return Err(Error::Conflict(format!(
+                "the name is taken: you have a tool {name} in every project. Choose another with --name"
+            )));
+        }
         let sources = entry_like(self.places, name)?.filter(|entry| self.dir.join(entry).is_dir());
         match entry_like(self.places, &format!("{name}.wasm"))?.or(sources) {
             Some(entry) => Err(Error::Conflict(format!(

@@ -96,6 +96,14 @@ pub async fn sync(project: &Project, name: &str, force: bool, progress: &OnProgr
 pub fn remove(project: &Project, name: &str) -> Result<()> {
     usable(name)?;
     let stem = Operator::new(project).stem_of(name);
+    let file = project.catalog().path(&stem);
+    if file.exists() && !project.places().project.join(file_of(&stem)).exists() {
+        let remedy = match project.policy().current().is_user_tool(&stem) {
+            true => format!("you have it in every project. `toolcell remove --user {stem}` removes it"),
+            false => format!("it is the main checkout's {}. Remove it there", file.display()),
+        };
+        return Err(Error::invalid(format!("{name} is no file of this project: {remedy}")));
+    }
     if stem != name && !project.policy().read_pins()?.contains_key(name) {
         return Err(Error::invalid(format!(
             "{name} is not a file of its own; `toolcell remove {stem}` removes {} with all its tools",
@@ -120,7 +128,7 @@ pub async fn publish(project: &Project, name: &str, to: &Origin, progress: &OnPr
     let reference = to.tagged_reference()?;
     let tools = project.inspect_all(name).await?;
     let tool = &tools[0].tool;
-    let wasm = read_bytes(&project.places().project.join(file_of(&tool.stem)), tool.size)?;
+    let wasm = read_bytes(&project.catalog().path(&tool.stem), tool.size)?;
     if Digest::of(&wasm) != tool.digest {
         return Err(Error::Conflict(format!("{} changed while it was being read; try again", file_of(&tool.stem))));
     }

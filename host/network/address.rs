@@ -3,6 +3,8 @@
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
+use url::{Host, Url};
+
 use crate::policy::NetRule;
 
 #[derive(Debug, thiserror::Error)]
@@ -32,6 +34,19 @@ where
         is_public(*address) || rules.iter().any(|rule| rule.names_address(address.to_canonical(), port))
     });
     if addresses.is_empty() { Err(LookupError::Prohibited) } else { Ok(addresses) }
+}
+
+/// Whether the address is public, or the name is not one that is kept for private use. Nothing is looked up.
+pub fn may_be_public(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name
+            .trim_end_matches('.')
+            .rsplit_once('.')
+            .is_some_and(|(_, top)| !matches!(top, "localhost" | "local" | "internal" | "arpa")),
+        Some(Host::Ipv4(address)) => is_public(address.into()),
+        Some(Host::Ipv6(address)) => is_public(address.into()),
+        None => false,
+    }
 }
 
 /// Follows IANA's two registries of special-purpose addresses.

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+pub use address::may_be_public;
 pub use inject::placeholder;
 pub use masks::Masks;
 pub use outbound::{NetError, Outbound};

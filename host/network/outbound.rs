@@ -12,6 +12,7 @@ use url::{Position, Url};
 use super::address::LookupError;
 use super::response::{ACCEPTED_ENCODINGS, ResponseBody, for_tool};
 use super::{Network, inject};
+use crate::base::ledger::Refusal;
 use crate::base::ledger::{Action, Ledger, RefusalKind, Sent};
 use crate::base::limits::Limit;
 use crate::base::text::clip;
@@ -75,7 +76,7 @@ impl Outbound {
         let is_granted =
             |permit: &Permit, url: &Url| permit.grants.net.iter().any(|rule| rule.allows(method.as_str(), url));
         if !is_granted(&self.permit, &url) {
-            return Err(refuse("not granted"));
+            return Err(refuse(Refusal::NOT_GRANTED));
         }
         if !url.username().is_empty() || url.password().is_some() {
             return Err(refuse("credentials go in the Authorization header, not in the URL"));

@@ -8,25 +8,29 @@ use crate::base::limits::Limit;
 use crate::base::text::one_line;
 use crate::call::{Parts, require_pin};
 use crate::catalog::Tool;
-use crate::policy::{Grant, Review};
+use crate::policy::{Grant, Grants, Review, Wanted};
 
 impl Operator {
-    /// Prepares an offer for a person to look at: of the grants that they `typed`, or else of all
-    /// that the tool and `toolcell.toml` ask for.
+    /// Prepares an offer for a person to look at: of the grants that they `typed`, or else of what is asked for
+    /// within the choices already made.
     pub async fn review(&self, name: &str, typed: Option<Vec<Grant>>) -> Result<Review> {
+        self.review_of(name, typed.map_or(Wanted::Offer, Wanted::Typed)).await
+    }
+
+    /// Offers what a tool asks for beyond the choices already made.
+    pub async fn review_beyond(&self, name: &str) -> Result<Review> {
+        self.review_of(name, Wanted::Beyond).await
+    }
+
+    pub(super) async fn review_of(&self, name: &str, wanted: Wanted) -> Result<Review> {
         let snapshot = self.parts().policy.current();
-        let typed_size = typed
-            .iter()
-            .flatten()
-            .find_map(|grant| if let Grant::Limit(Limit::ComponentMib, size) = grant { Some(*size) } else { None });
-        let size = typed_size.or_else(|| snapshot.asked_limit(&self.stem_of(name), Limit::ComponentMib));
+        let mut size = snapshot.asked_limit(&self.stem_of(name), Limit::ComponentMib);
+        if let Wanted::Typed(typed) = &wanted {
+            size = typed.iter().cloned().collect::<Grants>().limits.remove(&Limit::ComponentMib).or(size);
+        }
         let tools = self.parts().catalog.named(name, size).await?;
         require_pin(&snapshot, &tools[0])?;
-        let mut review = Review::new(&snapshot, &tools[0].component(), typed)?;
-        let remarks =
-            review.offered.iter().filter_map(|grant| self.parts().workspace.remark_on(grant, review.is_typed()));
-        review.warnings = review.warnings.iter().cloned().chain(remarks).collect();
-        Ok(review)
+        self.project().review(&snapshot, &tools[0], wanted)
     }
 
     /// The name that a tool's grants are kept under: its file's stem. It compiles nothing.
@@ -65,16 +69,35 @@ impl Operator {
         }
     }
 
-    /// Records that a person agreed to a review, and adds its grants to `toolcell.toml`.
+    /// Records that a person agreed to a review.
     pub fn approve(&self, review: &Review) -> Result<()> {
         self.parts().policy.answer(review, true)
     }
 
-    /// Takes back all of a tool's grants, in running servers too. Returns whether it had an approval.
+    /// Records that a person said no to a review, so that no call asks for its grants again.
+    pub fn decline(&self, review: &Review) -> Result<()> {
+        self.parts().policy.answer(review, false)
+    }
+
+    /// Takes back this person's approval of a tool, in running servers too. Returns whether it had one.
     pub fn revoke(&self, name: &str) -> Result<bool> {
         let stem = self.stem_of(name);
         // An approval outlives its file, so a function's name may have one of its own too.
         let stale = if stem == name { Ok(false) } else { self.parts().policy.revoke(name) };
         Ok(self.parts().policy.revoke(&stem)? | stale?)
+    }
+
+    /// Takes back these grants, and leaves the tool its others.
+    pub fn revoke_grants(&self, name: &str, grants: &[Grant]) -> Result<()> {
+        self.parts().policy.revoke_grants(&self.stem_of(name), grants)
+    }
+
+    /// Removes these grants from `toolcell.toml`, or with `None` all of the tool's, and so for the whole team.
+    pub fn remove_from_settings(&self, name: &str, grants: Option<&[Grant]>) -> Result<()> {
+        self.parts().policy.remove_from_settings(&self.stem_of(name), grants)
+    }
+
+    pub fn has_tool(&self, name: &str) -> bool {
+        self.parts().catalog.stem_of(name).is_some()
     }
 }

@@ -2,7 +2,6 @@
 
 use super::Operator;
 use crate::base::error::Result;
-use crate::base::ledger::Refusal;
 use crate::history::{Entry, Filter, Page};
 use crate::workspace::{ChangeSet, Commit, Journal, Reversal, Selection};
 
@@ -11,22 +10,6 @@ impl Operator {
     pub fn history(&self, filter: &Filter) -> Result<Vec<Entry>> {
         self.parts().history.expire();
         self.parts().history.find(filter)
-    }
-
-    /// What the tools of one file were refused in their last calls, without repeats.
-    pub fn recent_refusals(&self, name: &str) -> Result<Vec<Refusal>> {
-        let mut entries = Vec::new();
-        for tool in self.parts().catalog.siblings(name) {
-            entries.extend(self.history(&Filter { tool: Some(tool), refused: true, ..Filter::default() })?);
-        }
-        entries.sort_by_key(|entry| std::cmp::Reverse(entry.time));
-        let mut distinct = Vec::new();
-        for refusal in entries.into_iter().flat_map(|entry| entry.refusals) {
-            if distinct.len() < 10 && !distinct.contains(&refusal) {
-                distinct.push(refusal);
-            }
-        }
-        Ok(distinct)
     }
 
     /// Forgets every call, and with them the means to undo them.

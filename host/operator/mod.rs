@@ -2,7 +2,13 @@
 
 mod grants;
 mod history;
+mod moving;
+mod questions;
+mod refusals;
 mod secrets;
+mod waiting_tools;
+
+pub use waiting_tools::Reviews;
 
 use crate::Project;
 use crate::call::Parts;

@@ -22,12 +22,20 @@ pub(super) struct Approval {
     pub typed: Grants,
     /// What was asked for and not given, so that nobody is asked twice.
     pub declined: Grants,
-    /// The restrictions that were approved for earlier bytes, which do not lapse as grants do.
+    /// What this person chose beyond `toolcell.toml`. It counts as if that file asked for it.
+    #[serde(default)]
+    pub personal: Grants,
+    /// What was approved for earlier bytes. Its restrictions stay, and its grants bound the next offer.
     #[serde(default)]
     pub inherited: Grants,
     /// The source folder of a tool that the person marked as their own.
     pub own_source: Option<PathBuf>,
     pub seen: Seen,
+}
+
+/// The name under which a project's approvals hold the paths and commands of one of the person's own tools.
+pub(super) fn user_tool_key(name: &str) -> String {
+    format!("user:{name}")
 }
 
 /// The tool as it was when approved, to show what differs after its bytes change.
@@ -58,6 +66,23 @@ impl Approval {
         let mut all = self.inherited.clone();
         all.extend(self.grants.items());
         all.items().into_iter().filter(Grant::restricts).collect()
+    }
+
+    /// The grants that the person last agreed to, for these bytes or else for earlier ones.
+    pub fn last_agreed(&self) -> Vec<Grant> {
+        let widening = |grants: &Grants| grants.items().into_iter().filter(Grant::widens).collect::<Vec<_>>();
+        Some(widening(&self.grants)).filter(|own| !own.is_empty()).unwrap_or_else(|| widening(&self.inherited))
+    }
+
+    /// Adds an approval of the same bytes that was given elsewhere. Where only one value can hold, ours does.
+    pub fn absorb(&mut self, other: &Self) {
+        let ours = self.grants.items();
+        let is_open = |grant: &Grant| !grant.is_setting() && !ours.iter().any(|own| own.sets_the_same_as(grant));
+        self.grants.extend(other.grants.items().into_iter().filter(is_open));
+        self.personal.extend(other.personal.items().into_iter().filter(is_open));
+        self.inherited.extend(other.inherited.items());
+        self.typed.extend(other.typed.items());
+        self.declined.extend(other.declined.items());
     }
 
     /// Of no bytes yet. Building from `folder` supplies them.

@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::approvals::{Approval, Approvals};
+use super::store::approval_files;
 use super::{Component, Policy};
 use crate::base::digest::Digest;
 use crate::base::error::Result;
 use crate::base::files::{load_json, save_json};
+use crate::base::repository::carried_over;
 
 const EARLIER_BUILDS_KEPT: usize = 200;
 
@@ -73,7 +75,7 @@ impl Policy {
         }
         save_json(&self.dir().join("builds.json"), &builds)?;
 
-        for path in self.approval_files()? {
+        for path in approval_files(self.dir()) {
             let mut approvals: Approvals = load_json(&path)?;
             let is_own = |approval: &Approval| approval.own_source.as_deref() == Some(folder);
             if !approvals.tools.values().any(is_own) {
@@ -88,6 +90,25 @@ impl Policy {
             save_json(&path, &approvals)?;
         }
         Ok(gone)
+    }
+
+    /// Rewrites the source folders that lay in the project when it was at `old`. The caller holds the lock.
+    pub(super) fn carry_builds_over(&self, old: &Path) -> Result<()> {
+        let moved = |path: &Path| carried_over(path, old, &self.places.project);
+        let mut builds = self.builds()?;
+        for build in builds.tools.values_mut() {
+            build.entry = moved(&build.entry);
+            build.folder = moved(&build.folder);
+        }
+        save_json(&self.dir().join("builds.json"), &builds)?;
+        for path in approval_files(self.dir()) {
+            let mut approvals: Approvals = load_json(&path)?;
+            for approval in approvals.tools.values_mut() {
+                approval.own_source = approval.own_source.as_deref().map(moved);
+            }
+            save_json(&path, &approvals)?;
+        }
+        Ok(())
     }
 
     /// Marks a tool that is yet to be built as the person's own, with nothing granted.

@@ -69,8 +69,8 @@ impl CommandRule {
         &self.name
     }
 
-    /// The program, and every argument that the rule spells out, with each choice of a slot.
-    pub(crate) fn known_words(&self) -> impl Iterator<Item = String> {
+    /// What may name a file, of the program and all that the rule spells out, with each choice of a slot.
+    pub(crate) fn possible_files(&self) -> impl Iterator<Item = String> {
         let arguments = self.arguments.iter().flat_map(|argument| match argument {
             Argument::Fixed(word) => vec![word.clone()],
             Argument::Slot { before, kind: SlotKind::OneOf(choices), after, .. } => {
@@ -78,7 +78,8 @@ impl CommandRule {
             }
             Argument::Slot { .. } => Vec::new(),
         });
-        std::iter::once(self.program.clone()).chain(arguments)
+        let words = std::iter::once(self.program.clone()).chain(arguments);
+        words.map(|word| word.split_once('=').map_or(word.as_str(), |(_, value)| value).into())
     }
 
     /// What the path slots name with these values: each by itself, and with the text around it.

@@ -137,6 +137,10 @@ impl Grants {
             .collect()
     }
 
+    pub(super) fn retain(&mut self, keep: impl Fn(&Grant) -> bool) {
+        *self = self.items().into_iter().filter(keep).collect();
+    }
+
     pub fn has_files(&self) -> bool {
         !self.read.is_empty() || !self.write.is_empty()
     }
@@ -195,6 +199,16 @@ impl Grant {
         }
     }
 
+    /// Whether it opens something to the tool, rather than sets how it runs.
+    pub(crate) fn is_access(&self) -> bool {
+        self.is_local() || matches!(self, Self::Net(_) | Self::Secret(_) | Self::RawSecret(_))
+    }
+
+    /// Whether it means something else in each workspace.
+    pub(super) fn is_local(&self) -> bool {
+        matches!(self, Self::Read(_) | Self::Write(_) | Self::Run(_))
+    }
+
     /// Whether it holds a tool to less than the defaults.
     pub(super) fn restricts(&self) -> bool {
         match self {
@@ -234,7 +248,7 @@ impl Grant {
         }
     }
 
-    pub(super) fn is_within(&self, others: &[Self]) -> bool {
+    pub(crate) fn is_within(&self, others: &[Self]) -> bool {
         others.iter().any(|other| other.covers(self))
     }
 }

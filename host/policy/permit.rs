@@ -28,34 +28,84 @@ pub struct Permit {
     pub limits: Limits,
     /// Asked for by the tool or by `toolcell.toml`, and not in effect.
     pub pending: Vec<Grant>,
+    /// The part of `pending` that a plain yes approves. It never goes past an earlier choice of the team or the person.
+    pub offer: Vec<Grant>,
+    /// The rest of `pending`, which takes a yes of its own.
+    pub beyond: Vec<Grant>,
     /// An approval exists, but for other bytes.
     pub lapsed: bool,
     /// Grants to write, reach the network or run commands wait for config or environment to be approved.
     pub suspended: bool,
     /// The person marked the tool as their own.
     pub own: bool,
-    /// Nobody has yet said yes or no to part of `pending`.
-    pub(crate) unanswered: bool,
+    /// Nobody has yet said yes or no to part of `offer`.
+    pub unanswered: bool,
     /// Those of the granted paths that were typed in a flag.
     pub(crate) typed: Grants,
 }
 
+/// All that a permit follows from.
+pub(super) struct Basis<'a> {
+    /// The tool's table in `toolcell.toml`.
+    pub table: &'a Grants,
+    pub needs: &'a Grants,
+    /// For these bytes, or else for earlier ones.
+    pub approval: Option<&'a Approval>,
+    pub digest: Digest,
+    pub is_user_tool: bool,
+}
+
+impl Basis<'_> {
+    fn current(&self) -> Option<&Approval> {
+        self.approval.filter(|approval| approval.digest == self.digest)
+    }
+
+    /// What the table asks for, and what the person has added to it.
+    fn asked(&self) -> Vec<Grant> {
+        let mut asked = self.table.items();
+        for grant in self.approval.iter().flat_map(|approval| approval.personal.items()) {
+            if !asked.iter().any(|listed| *listed == grant || listed.sets_the_same_as(&grant)) {
+                asked.push(grant);
+            }
+        }
+        asked
+    }
+
+    /// The part of `pending` that stays within what was chosen before.
+    fn offer(&self, asked: &[Grant], pending: &[Grant]) -> Vec<Grant> {
+        let agreed = self.approval.map(Approval::last_agreed).unwrap_or_default();
+        let has_lapsed = self.current().is_none_or(|approval| !approval.grants.items().iter().any(Grant::widens));
+        if has_lapsed {
+            let mut renewal: Vec<Grant> = pending.iter().filter(|grant| grant.is_within(&agreed)).cloned().collect();
+            let is_narrower = |grant: &&Grant| grant.is_within(asked) && !grant.is_within(&renewal);
+            renewal.extend(agreed.iter().filter(is_narrower).cloned().collect::<Vec<_>>());
+            if !renewal.is_empty() {
+                return renewal;
+            }
+        }
+        // A user's tool has its paths chosen anew in each project.
+        let bounds = |chosen: &Grant, grant: &Grant| {
+            chosen.is_access() && (!self.is_user_tool || chosen.is_local() == grant.is_local())
+        };
+        let is_first_choice = |grant: &Grant| !asked.iter().chain(&agreed).any(|chosen| bounds(chosen, grant));
+        pending.iter().filter(|grant| asked.contains(grant) || is_first_choice(grant)).cloned().collect()
+    }
+}
+
 impl Permit {
-    pub(super) fn new(asked: &Grants, needs: &Grants, approval: Option<&Approval>, digest: Digest) -> Self {
-        let current = approval.filter(|approval| approval.digest == digest);
+    pub(super) fn new(basis: &Basis<'_>) -> Self {
+        let (current, asked) = (basis.current(), basis.asked());
         let approved = current.map(|approval| approval.grants.items()).unwrap_or_default();
-        let asked_items = asked.items();
-        let settings_approved =
-            current.is_some_and(|approval| approval.grants.config == asked.config && approval.grants.env == asked.env);
+        let settings_approved = current.is_some_and(|approval| {
+            approval.grants.config == basis.table.config && approval.grants.env == basis.table.env
+        });
 
         // A restriction that the person approved stays until they approve another, whatever the file
         // says and whatever the tool's bytes are.
-        let kept = approval.map(Approval::restrictions).unwrap_or_default();
+        let kept = basis.approval.map(Approval::restrictions).unwrap_or_default();
         let loosens = |grant: &Grant| kept.iter().any(|kept| kept.sets_the_same_as(grant) && !kept.covers(grant));
-        let (mut given, mut pending): (Vec<_>, Vec<_>) = asked_items
-            .iter()
-            .cloned()
-            .partition(|grant| (!grant.widens() && !loosens(grant)) || grant.is_within(&approved));
+        let (mut given, mut pending): (Vec<_>, Vec<_>) =
+            asked.iter().cloned().partition(|grant| (!grant.widens() && !loosens(grant)) || grant.is_within(&approved));
         for restriction in &kept {
             if !given.iter().any(|grant| grant.sets_the_same_as(restriction)) {
                 given.push(restriction.clone());
@@ -67,15 +117,22 @@ impl Permit {
         if suspended {
             pending.extend(given.extract_if(.., |grant| grant.acts()));
         }
-        for need in needs.items() {
-            let is_overruled = asked_items.iter().chain(&kept).any(|grant| grant.sets_the_same_as(&need));
+        for need in basis.needs.items() {
+            let is_overruled = asked.iter().chain(&kept).any(|grant| grant.sets_the_same_as(&need));
             if is_overruled || need.is_within(&given) || need.is_within(&pending) {
                 continue;
             }
             if need.widens() { pending.push(need) } else { given.push(need) }
         }
-        if !settings_approved && pending.iter().any(Grant::acts) {
-            pending.extend(asked_items.into_iter().filter(Grant::is_setting));
+
+        let mut offer = basis.offer(&asked, &pending);
+        let mut beyond: Vec<Grant> = pending.iter().filter(|grant| !grant.is_within(&offer)).cloned().collect();
+        let unapproved_settings: Vec<Grant> =
+            asked.into_iter().filter(|grant| grant.is_setting() && !settings_approved).collect();
+        for list in [&mut pending, &mut offer, &mut beyond] {
+            if list.iter().any(Grant::acts) {
+                list.extend(unapproved_settings.iter().cloned());
+            }
         }
 
         let declined = current.map(|approval| approval.declined.items()).unwrap_or_default();
@@ -83,14 +140,18 @@ impl Permit {
         let typed = typed.into_iter().filter(|grant| given.contains(grant)).collect();
         let grants: Grants = given.into_iter().collect();
         let mut limits = Limits::default();
-        grants.limits.iter().for_each(|(limit, value)| limits.set(*limit, *value));
+        for (limit, value) in &grants.limits {
+            limits.set(*limit, *value);
+        }
         Self {
-            unanswered: pending.iter().any(|grant| !grant.is_within(&declined)),
-            lapsed: current.is_none() && approval.is_some_and(|old| old.grants != Grants::default()),
+            unanswered: offer.iter().any(|grant| !grant.is_within(&declined)),
+            lapsed: current.is_none() && basis.approval.is_some_and(|old| old.grants != Grants::default()),
             own: current.is_some_and(|approval| approval.own_source.is_some()),
             grants,
             limits,
             pending,
+            offer,
+            beyond,
             suspended,
             typed,
         }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::approvals::Approvals;
 use super::settings::SettingsFile;
+use super::store::approval_files;
 use super::{Component, Policy, Snapshot};
 use crate::base::digest::Digest;
 use crate::base::error::Result;
@@ -93,7 +94,10 @@ impl Pins<'_> {
 
     /// Takes a tool's approvals back in every workspace.
     pub fn revoke_everywhere(&self, tool: &str) -> Result<()> {
-        for path in self.policy.approval_files()? {
+        if self.policy.user.is_none() {
+            self.policy.revoke_in_all_projects(tool)?;
+        }
+        for path in approval_files(self.policy.dir()) {
             let mut approvals: Approvals = load_json(&path)?;
             if approvals.tools.remove(tool).is_some() {
                 save_json(&path, &approvals)?;

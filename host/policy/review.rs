@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use serde_json::json;
+
 use super::approvals::{Approval, Seen};
 use super::{Component, Confirm, Grant, Grants, Permit, Snapshot};
 use crate::base::digest::Digest;
@@ -26,35 +28,68 @@ pub struct Review {
     pub own_source: Option<PathBuf>,
     /// The tool has a card of its own, which clients get only once its bytes are approved.
     pub releases_card: bool,
-    /// The offer was typed by the person, rather than asked for by a tool or a file.
-    pub(super) typed: bool,
+    /// What else is asked for, which this review does not grant.
+    pub beyond: Vec<Grant>,
+    /// Approving it adds its grants to `toolcell.toml`. Otherwise they are this person's alone.
+    pub writes_settings: bool,
+    pub(super) is_user_tool: bool,
+    pub(super) source: Source,
     pub(super) blank: Approval,
+}
+
+/// Which grants to review.
+pub enum Wanted {
+    /// The permit's offer.
+    Offer,
+    /// What the permit has beyond its offer.
+    Beyond,
+    /// The person typed these.
+    Typed(Vec<Grant>),
+    /// This would have allowed something that the tool was refused.
+    Refused(Grant),
+}
+
+/// Who chose a review's grants.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Source {
+    Typed,
+    Asked,
 }
 
 impl Review {
     pub(crate) fn is_typed(&self) -> bool {
-        self.typed
+        self.source == Source::Typed
     }
 
-    /// Offers `typed`, or else all that the tool and `toolcell.toml` ask for.
-    pub(crate) fn new(snapshot: &Snapshot, component: &Component<'_>, typed: Option<Vec<Grant>>) -> Result<Self> {
-        let Permit { grants, pending, .. } = snapshot.permit(component)?;
-        let earlier = snapshot.approval(component.name).filter(|approval| approval.digest != component.digest);
-        let is_typed = typed.is_some();
-        let offered = typed.unwrap_or(pending);
+    pub(crate) fn new(snapshot: &Snapshot, component: &Component<'_>, wanted: Wanted) -> Result<Self> {
+        let Permit { grants, offer, beyond, .. } = snapshot.permit(component)?;
+        let approval = snapshot.approval(component.name, component.digest);
+        let earlier = approval.as_ref().filter(|approval| approval.digest != component.digest);
+        let table = snapshot.table(component.name);
+        let chosen = table.items().into_iter().chain(approval.iter().flat_map(Approval::last_agreed));
+        let is_first = !chosen.into_iter().any(|grant| grant.is_access());
+        let (offered, beyond, source, writes_settings) = match wanted {
+            Wanted::Offer => (offer, beyond, Source::Asked, is_first),
+            Wanted::Beyond => (beyond, Vec::new(), Source::Asked, false),
+            Wanted::Typed(typed) => (typed, Vec::new(), Source::Typed, true),
+            Wanted::Refused(grant) => {
+                // A grant to act counts only together with the settings that steer it.
+                let settings = table.items().into_iter().filter(|setting| grant.acts() && setting.is_setting());
+                (std::iter::once(grant.clone()).chain(settings).collect(), Vec::new(), Source::Asked, false)
+            }
+        };
         let mut together = grants.clone();
         together.extend(offered.clone());
         let mut warnings = warnings(&together, snapshot);
-        let approved = snapshot
-            .approval(component.name)
-            .filter(|_| !is_typed && earlier.is_none())
-            .map(|approval| approval.grants.items());
         let has_gone = |old: &Grant| match old {
             Grant::Config(key, _) => !grants.config.contains_key(key),
             Grant::Env(name, _) => !grants.env.contains_key(name),
             _ => false,
         };
-        warnings.extend(approved.into_iter().flatten().filter(has_gone).map(|old| format!("It will no longer {old}.")));
+        if let Some(approval) = approval.as_ref().filter(|_| source == Source::Asked && earlier.is_none()) {
+            let gone = approval.grants.items().into_iter().filter(has_gone);
+            warnings.extend(gone.map(|old| format!("It will no longer {old}.")));
+        }
         Ok(Self {
             tool: component.name.into(),
             digest: component.digest,
@@ -64,9 +99,38 @@ impl Review {
             offered,
             own_source: None,
             releases_card: component.definition.manifest.card.is_some() && !snapshot.is_approved(component),
-            typed: is_typed,
+            beyond,
+            writes_settings,
+            is_user_tool: snapshot.is_user_tool(component.name),
+            source,
             blank: Approval::empty(component),
         })
+    }
+
+    /// Whether approving it would change nothing.
+    pub fn is_empty(&self) -> bool {
+        self.offered.is_empty() && !self.releases_card && self.own_source.is_none()
+    }
+
+    /// Stands for all that approving it would store, and is the same on every machine.
+    pub fn seal(&self) -> Digest {
+        let offered: Grants = self.offered.iter().cloned().collect();
+        Digest::of(json!([self.tool, self.digest, self.is_typed(), offered, self.releases_card]).to_string())
+    }
+
+    /// The whole offer in as few lines as it takes, with nothing that the tool says of itself.
+    pub(crate) fn brief(&self) -> Vec<String> {
+        let card = self.releases_card.then(|| "show a card of its own".to_owned());
+        let mut lines = Vec::new();
+        for phrase in self.offered.iter().map(Grant::to_string).chain(card) {
+            let opening = if lines.is_empty() { format!("Allow {}", self.tool) } else { "and".into() };
+            lines.push(format!("{opening} to {phrase}"));
+        }
+        if !self.differences.is_empty() {
+            lines.push("Its file has changed since you last approved it.".into());
+        }
+        lines.extend(self.warnings.iter().cloned());
+        lines
     }
 }
 
@@ -139,7 +203,8 @@ impl fmt::Display for Review {
         let card =
             self.releases_card.then(|| "show its results on a card of its own, in clients that have cards".into());
         let offered: Vec<String> = self.offered.iter().map(Grant::to_string).chain(own).chain(card).collect();
-        section(f, if self.typed { "It will be allowed to:" } else { "It asks to:" }, &offered)?;
+        section(f, if self.is_typed() { "It will be allowed to:" } else { "It asks to:" }, &offered)?;
+        section(f, "It would also like to, which this does not grant:", &self.beyond)?;
         section(f, "Note:", &self.warnings)
     }
 }

@@ -22,6 +22,12 @@ impl Secrets {
         self.secrets.get(name)
     }
 
+    pub(super) fn add_missing(&mut self, others: Self) {
+        for (name, secret) in others.secrets {
+            self.secrets.entry(name).or_insert(secret);
+        }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&VarName, &Secret)> {
         self.secrets.iter()
     }

@@ -8,7 +8,7 @@ use toml_edit::{DocumentMut, Item, RawString, Table, TableLike};
 use toml_parser::lexer::TokenKind;
 
 use super::grants::MAX_GRANTS;
-use super::{Grants, Pin};
+use super::{Grant, Grants, Pin};
 use crate::base::error::{During, Error, Result};
 use crate::base::files::{read_text, resolve_existing, write_atomically};
 use crate::base::home::{Places, SETTINGS_FILE};
@@ -20,7 +20,7 @@ const MAX_DEPTH: usize = 40;
 const NEW_FILE: &str =
     "# What each tool asks for. A grant counts once you approve it with `toolcell allow NAME`.\nversion = 1\n";
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Settings {
     #[serde(rename = "version")]
@@ -97,10 +97,16 @@ impl SettingsFile {
             for (key, addition) in additions.as_inline_table().into_iter().flatten() {
                 let table = child_table(child_table(document.as_table_mut(), "tools"), tool);
                 match (addition, table.get_mut(key).and_then(Item::as_array_mut)) {
-                    (toml_edit::Value::Array(new), Some(list)) => new.iter().for_each(|item| append(list, item)),
+                    (toml_edit::Value::Array(new), Some(list)) => {
+                        for item in new {
+                            append(list, item);
+                        }
+                    }
                     (toml_edit::Value::InlineTable(new), _) => {
                         let inner = child_table(table, key);
-                        new.iter().for_each(|(key, value)| set(inner, key, value));
+                        for (key, value) in new {
+                            set(inner, key, value);
+                        }
                     }
                     _ => set(table, key, addition),
                 }
@@ -108,22 +114,33 @@ impl SettingsFile {
         })
     }
 
-    /// Removes what a tool was granted, and keeps its config, environment and narrowed limits.
-    pub fn remove_grants(self, tool: &str) -> Result<()> {
-        let Some(current) = self.parse()?.tools.remove(tool) else {
+    /// Removes `grants`, or else all that a tool was granted. Its config, environment and narrowed limits stay.
+    pub fn remove_grants(self, tool: &str, grants: Option<&[Grant]>) -> Result<()> {
+        let Some(mut removed) = self.parse()?.tools.remove(tool) else {
             return Ok(());
         };
-        let widening: Grants = current.items().into_iter().filter(|grant| grant.widens()).collect();
-        let removals = widening.serialize(toml_edit::ser::ValueSerializer::new()).map_err(Error::invalid)?;
+        removed.retain(|grant| grants.map_or_else(|| grant.widens(), |grants| grants.contains(grant)));
+        let removals = removed.serialize(toml_edit::ser::ValueSerializer::new()).map_err(Error::invalid)?;
+        let is_removed = |key: &str, item: &toml_edit::Value| {
+            let alone = serde_json::from_value::<Grants>(serde_json::json!({ key: [item.as_str()] }));
+            alone.is_ok_and(|alone| alone.items().iter().all(|grant| removed.items().contains(grant)))
+        };
         self.edit(|document| {
             let table = child_table(child_table(document.as_table_mut(), "tools"), tool);
             let mut comments = String::new();
             for (key, removal) in removals.as_inline_table().into_iter().flatten() {
-                match removal.as_inline_table() {
-                    Some(inner) => {
-                        inner.iter().for_each(|(name, _)| remove(child_table(table, key), name, &mut comments))
+                if let Some(inner) = removal.as_inline_table() {
+                    for (name, _) in inner {
+                        remove(child_table(table, key), name, &mut comments);
                     }
-                    None => remove(table, key, &mut comments),
+                } else if let Some(list) = table.get_mut(key).and_then(Item::as_array_mut)
+                    && !list.iter().all(|item| is_removed(key, item))
+                {
+                    let gone = list.iter().filter(|item| is_removed(key, item));
+                    keep(gone.flat_map(|item| [item.decor().prefix(), item.decor().suffix()]).flatten(), &mut comments);
+                    list.retain(|item| !is_removed(key, item));
+                } else {
+                    remove(table, key, &mut comments);
                 }
             }
             if let Some(table) = document["tools"][tool].as_table_mut().filter(|_| !comments.is_empty()) {
@@ -242,7 +259,9 @@ fn remove(table: &mut dyn TableLike, key: &str, comments: &mut String) {
     keep(removed.as_value().and_then(|value| value.decor().suffix()), comments);
     if let Some(inner) = removed.as_table_like_mut() {
         let keys: Vec<String> = inner.iter().map(|(key, _)| key.into()).collect();
-        keys.iter().for_each(|key| remove(inner, key, comments));
+        for key in keys {
+            remove(inner, &key, comments);
+        }
     }
 }
 

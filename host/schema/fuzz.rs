@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::{Portable, Schema, Use, decode_stringified};
+use super::{Portable, Schema, Use, mend_clients_habits};
 use crate::base::fuzzing::{fuzz, pick};
 
 fn random_schema(rng: &mut Rng, depth: u32) -> Value {
@@ -88,7 +88,7 @@ fn fuzz_the_portable_form_accepts_whatever_the_original_does() {
             accepted = true;
             assert!(loose.is_valid(&value), "{value} under {original} became {portable}");
             let mut decoded = value.clone();
-            decode_stringified(&shown, &mut decoded);
+            mend_clients_habits(&shown, &mut decoded);
             assert_eq!(decoded, value, "a valid input was altered under {original}");
         }
         accepted

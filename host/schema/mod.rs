@@ -11,7 +11,7 @@ mod references;
 use jsonschema::{PatternOptions, Validator};
 use serde_json::Value;
 
-pub use adapt::{decode_stringified, fill_defaults};
+pub use adapt::{fill_defaults, mend_clients_habits};
 pub use portable::{Portable, Use};
 
 use crate::base::text::clip;

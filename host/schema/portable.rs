@@ -78,6 +78,17 @@ impl Portable {
     }
 }
 
+/// Some model APIs refuse an `enum` without a type.
+fn type_of_enum(schema: &Object) -> Option<&'static str> {
+    let options = schema.get("enum").filter(|_| !schema.contains_key("type"))?.as_array()?;
+    let kinds: BTreeSet<&str> = options.iter().map(super::adapt::type_of).collect();
+    match Vec::from_iter(kinds)[..] {
+        [only] => Some(only),
+        ["integer", "number"] => Some("number"),
+        _ => None,
+    }
+}
+
 struct Rewriter<'a> {
     root: &'a Value,
     purpose: Use,
@@ -137,6 +148,10 @@ impl<'a> Rewriter<'a> {
             } else {
                 push(&mut out, "allOf", inlined.into());
             }
+        }
+        if let Some(kind) = type_of_enum(&out) {
+            self.note("enums were given their `type`");
+            out.insert("type".into(), kind.into());
         }
         let is_array = out.get("type").is_some_and(|kind| {
             kind == "array" || kind.as_array().is_some_and(|kinds| kinds.contains(&"array".into()))

@@ -127,6 +127,6 @@ fn json_text_is_decoded_only_where_no_string_fits() {
     let schema =
         json!({ "properties": { "n": { "type": "integer" }, "either": { "type": ["integer", "string"] }, "any": {} } });
     let mut input = json!({ "n": "1", "either": "1", "any": "1", "unknown": "1" });
-    decode_stringified(schema.as_object().unwrap(), &mut input);
+    mend_clients_habits(schema.as_object().unwrap(), &mut input);
     assert_eq!(input, json!({ "n": 1, "either": "1", "any": "1", "unknown": "1" }));
 }

@@ -13,6 +13,7 @@ use super::Rules;
 use super::disk::{Disk, Info, Kind, if_reachable};
 use super::path::fold;
 use super::rules::{Denial, Need};
+use crate::base::digest::Digest;
 use crate::base::ledger::{Action, Ledger};
 use crate::base::os::Errno;
 use crate::base::text::one_line;
@@ -161,6 +162,14 @@ impl ChangeSet {
 
     pub fn summary(&self) -> Vec<FileChange> {
         self.changes.iter().map(|change| FileChange::new(&change.path, &change.before, &change.after)).collect()
+    }
+
+    /// The same for the same changes to the same contents, whenever they were made.
+    pub(crate) fn digest(&self) -> Digest {
+        let state = |state: &PathState| state.map_bytes(|bytes| Digest::of(bytes));
+        let all: Vec<_> =
+            self.changes.iter().map(|change| (&change.path, state(&change.before), state(&change.after))).collect();
+        Digest::of(serde_json::json!(all).to_string())
     }
 
     /// Applies each tool's rules once more, since a grant may have been revoked while the call ran.

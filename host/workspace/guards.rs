@@ -101,11 +101,10 @@ impl Guards {
 /// The folded paths of the files that `commands` name, by that name and all the way to where it resolves.
 pub fn scripts<'a>(root: &Path, commands: impl Iterator<Item = &'a CommandRule>) -> Vec<String> {
     let script = |word: String| {
-        let word = word.split_once('=').map_or(word.as_str(), |(_, value)| value);
         // A script that is missing for now must not be supplied by a tool either.
-        Some(root.join(word)).filter(|host| host.is_file() || (!host.exists() && word.contains(['/', '.'])))
+        Some(root.join(&word)).filter(|host| host.is_file() || (!host.exists() && word.contains(['/', '.'])))
     };
-    let scripts = commands.flat_map(CommandRule::known_words).filter_map(script);
+    let scripts = commands.flat_map(CommandRule::possible_files).filter_map(script);
     scripts.flat_map(|host| path::spellings(root, &host)).map(|path| fold(&path).into_owned()).collect()
 }
 

@@ -34,6 +34,7 @@ pub use turn::CommitTurn;
 pub use view::{Access, FsError, FsResult, Handle, Lookout, OpenMode, PathsRead, Stat, View};
 
 use crate::base::home::Places;
+use crate::base::repository::Checkout;
 use crate::base::threads::off_thread;
 use crate::policy::{Grant, Permit, Snapshot};
 use aliases::LinkIndex;
@@ -44,6 +45,7 @@ pub struct Workspace {
     root: PathBuf,
     /// The root and its aliases, the longest first.
     host_paths: Vec<String>,
+    checkout: Option<Checkout>,
     guards: Guards,
     links: LinkIndex,
     line: turn::Line,
@@ -59,6 +61,7 @@ impl Workspace {
             host_paths,
             line: turn::Line::default(),
             root: places.workspace.clone(),
+            checkout: Checkout::containing(&places.workspace),
             guards: Guards::new(places),
             links: LinkIndex::default(),
             journal: Journal::new(places),
@@ -99,11 +102,18 @@ impl Workspace {
         let commands = snapshot.approved_commands().filter(|_| !permit.grants.write.is_empty());
         Rules {
             scripts: guards::scripts(&self.root, commands),
+            worktrees: if permit.grants.write.is_empty() { Vec::new() } else { self.worktrees_below() },
             workspace: self.clone(),
             permit: permit.clone(),
             aliases,
             spellings: Default::default(),
         }
+    }
+
+    /// The folded paths of the repository's other worktrees that lie within this workspace.
+    fn worktrees_below(&self) -> Vec<String> {
+        let roots = self.checkout.iter().flat_map(Checkout::linked_roots).filter(|root| *root != self.root);
+        roots.filter_map(|root| Some(path::fold(&path::from_host(&self.root, &root)?).into_owned())).collect()
     }
 }
 

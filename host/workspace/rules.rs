@@ -11,7 +11,7 @@ use super::guards::Guard;
 use super::path::fold;
 use super::{Workspace, path};
 use crate::base::files::{Stamp, resolve_existing};
-use crate::base::ledger::RefusalKind;
+use crate::base::ledger::{Refusal, RefusalKind};
 use crate::policy::{PathPattern, Permit, Reach};
 
 /// What a tool wants with a path.
@@ -38,6 +38,7 @@ pub enum Denial {
     NotMatched,
     Guarded(Guard),
     Script,
+    OtherWorktree,
     Outside,
     Ambiguous,
     Link,
@@ -48,7 +49,7 @@ pub enum Denial {
 impl Denial {
     pub fn reason(self) -> &'static str {
         match self {
-            Self::NotGranted | Self::NotMatched => "not granted",
+            Self::NotGranted | Self::NotMatched => Refusal::NOT_GRANTED,
             Self::Guarded(Guard::Hidden) => "it may hold secrets, so it is hidden unless a person names it in a grant",
             Self::Guarded(Guard::ReadOnly) => {
                 "other programs execute it, so it is read-only unless a person names it in a grant"
@@ -56,6 +57,7 @@ impl Denial {
             Self::Guarded(Guard::Sealed) => "no tool may change toolcell.toml, a tool or a tool's sources",
             Self::Guarded(Guard::Private) => "it belongs to toolcell, and no tool may use it",
             Self::Script => "a granted command runs it, so no tool may change it",
+            Self::OtherWorktree => "it is in another Git worktree, which only a toolcell started there may change",
             Self::Outside => "it leads outside the workspace",
             Self::Ambiguous => "this could be the workspace's own host path, or the folder of that name inside it",
             Self::Link => "tools cannot create or move links",
@@ -87,6 +89,7 @@ pub struct Rules {
     pub(super) permit: Arc<Permit>,
     pub(super) aliases: Option<Arc<Aliases>>,
     pub(super) scripts: Vec<String>,
+    pub(super) worktrees: Vec<String>,
     /// Whether the disk takes a path and a grant's spelling of it for the same.
     pub(super) spellings: Mutex<HashMap<[String; 2], bool>>,
 }
@@ -149,6 +152,9 @@ impl Rules {
     fn past_guards(&self, path: &str, need: Need) -> Result<Reach, Denial> {
         if need.writes() && self.scripts.iter().any(|script| *script == fold(path)) {
             return Err(Denial::Script);
+        }
+        if need.writes() && self.worktrees.iter().any(|root| path::below(&fold(path), root).is_some()) {
+            return Err(Denial::OtherWorktree);
         }
         let aliases = self.aliases.as_ref().map(|aliases| aliases.of(path)).unwrap_or_default();
         let mut reach = Reach::Covered;

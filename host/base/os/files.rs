@@ -73,6 +73,10 @@ pub fn others_can_write(metadata: &fs::Metadata) -> bool {
     !is_own(metadata) || metadata.mode() & 0o022 != 0
 }
 
+pub fn anyone_can_write(metadata: &fs::Metadata) -> bool {
+    metadata.mode() & 0o002 != 0
+}
+
 pub fn permissions(mode: u32) -> Permissions {
     Permissions::from_mode(mode)
 }

@@ -45,6 +45,7 @@ pub async fn start(State(app): App, Path(name): Path<String>, Json(request): Jso
     let reporter = lines.clone();
     let mut call = Call::new(name, input)
         .dry_run(request.dry_run)
+        .by_client("console")
         .asking(Asking::Confirmations)
         .cancelled_by(cancel.clone())
         // A page that reads slowly misses reports, rather than have them pile up.

@@ -17,6 +17,9 @@ pub struct ReviewRequest {
     /// What the person typed, as in `toolcell.toml`. Only this can lift a protection, so the page
     /// never fills it with a tool's words. Without it, the offer is what the tool and that file ask for.
     typed: Option<Value>,
+    /// Reviews what is asked for beyond the choices already made.
+    #[serde(default)]
+    beyond: bool,
     seal: Option<Digest>,
 }
 
@@ -25,9 +28,11 @@ impl ReviewRequest {
     async fn review(self, operator: &Operator, name: &str) -> Reply<(Review, Digest)> {
         let typed = self.typed.map(serde_json::from_value::<Grants>).transpose();
         let typed = typed.map_err(|error| Refused::new(StatusCode::BAD_REQUEST, error))?;
-        let review = operator.review(name, typed.as_ref().map(Grants::items)).await?;
-        let offered: Grants = review.offered.iter().cloned().collect();
-        let seal = Digest::of(json!([review.digest, typed.is_some(), offered, review.to_string()]).to_string());
+        let review = match self.beyond {
+            true => operator.review_beyond(name).await?,
+            false => operator.review(name, typed.as_ref().map(Grants::items)).await?,
+        };
+        let seal = Digest::of(format!("{} {review}", review.seal()));
         Ok((review, seal))
     }
 }
@@ -51,15 +56,17 @@ pub fn phrases(grants: &[Grant]) -> Value {
 pub async fn review(State(app): App, Path(name): Path<String>, Json(offer): Json<ReviewRequest>) -> Reply {
     let (review, seal) = offer.review(&app.operator, &name).await?;
     // A damaged history is no reason to keep a person from granting.
-    let refusals = off_thread(move || app.operator.recent_refusals(&name).unwrap_or_default()).await;
+    let refusals = app.operator.recent_refusals(&name).await.unwrap_or_default();
     Ok(Json(json!({
-        "seal": seal,
-        "digest": review.digest,
-        "offered": phrases(&review.offered),
-        "differences": review.differences,
-        "warnings": review.warnings,
-        "refusals": refusals,
-    })))
+           "seal": seal,
+           "digest": review.digest,
+           "offered": phrases(&review.offered),
+           "beyond": phrases(&review.beyond),
+    "writesSettings": review.writes_settings,
+    "differences": review.differences,
+           "warnings": review.warnings,
+           "refusals": refusals,
+       })))
 }
 
 pub async fn approve(State(app): App, Path(name): Path<String>, Json(offer): Json<ReviewRequest>) -> Reply {

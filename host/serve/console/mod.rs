@@ -4,6 +4,7 @@ mod calls;
 mod grants;
 mod history;
 mod page;
+mod pending;
 mod reply;
 mod tools;
 
@@ -95,6 +96,8 @@ impl Console {
             .route("/api/tools/{name}/revoke", post(grants::revoke))
             .route("/api/tools/{name}/call", post(calls::start))
             .route("/api/questions/{id}", post(calls::answer))
+            .route("/api/pending", get(pending::list))
+            .route("/api/pending/{id}", get(pending::one).post(pending::answer))
             .route("/api/calls/{id}/cancel", post(calls::cancel))
             .route("/api/history", post(history::find))
             .route("/api/history/{id}/diff", get(history::diff))

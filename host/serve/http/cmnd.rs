@@ -12,6 +12,10 @@ use super::gate::refusal;
 use crate::base::text::join;
 use crate::{Call, Content, ErrorKind, Limit, ListedTool, Outcome, Project};
 
+/// CMND sends these among a call's arguments.
+const CONVERSATION_KEYS: [&str; 3] = ["conversationId", "chatbotConversationId", "chatbotConversationRef"];
+const OTHER_CONTEXT_KEYS: [&str; 3] = ["chatbotId", "organizationId", "senderPhoneNumber"];
+
 pub async fn list(State(project): State<Project>) -> Json<Value> {
     Json(json!({ "tools": project.list().await.tools.iter().map(describe).collect::<Vec<_>>() }))
 }
@@ -52,7 +56,14 @@ pub async fn run(State(project): State<Project>, body: Result<Json<Run>, JsonRej
         Ok(body) => body,
         Err(rejection) => return refusal(rejection.status(), &rejection.body_text()),
     };
-    let mut call = Call::new(tool_name, props.unwrap_or_default().into()).confirmed(confirmed);
+    let mut props = props.unwrap_or_default();
+    let context = take_context(&project, &tool_name, &mut props).await;
+    let conversation_id =
+        conversation_id.or_else(|| CONVERSATION_KEYS.iter().find_map(|key| context.get(*key).cloned()));
+    let mut call = Call::new(tool_name, props.into()).by_client("CMND").confirmed(confirmed).leaving_questions(true);
+    if !context.is_empty() {
+        call = call.with_context(context);
+    }
     if let Some(id) = conversation_id {
         call = call.in_named_conversation(&id.as_str().map_or_else(|| id.to_string(), String::from));
     }
@@ -75,6 +86,21 @@ pub async fn run(State(project): State<Project>, body: Result<Json<Run>, JsonRej
             (status(error.kind), Json(json!({ "responseString": text(&outcome), "error": error }))).into_response()
         }
     }
+}
+
+/// A key that the tool has as an argument of its own stays in `props` too.
+async fn take_context(project: &Project, tool: &str, props: &mut Map<String, Value>) -> Map<String, Value> {
+    let keys = || CONVERSATION_KEYS.into_iter().chain(OTHER_CONTEXT_KEYS);
+    let mut context: Map<String, Value> =
+        keys().filter_map(|key| Some((key.into(), props.get(key)?.clone()))).collect();
+    if !context.is_empty()
+        && let Ok(listed) = project.inspect(tool).await
+    {
+        let declared = &listed.tool.portable_input().schema["properties"];
+        props.retain(|key, _| !context.contains_key(key) || declared.get(key).is_some());
+    }
+    context.retain(|_, value| !value.is_null());
+    context
 }
 
 fn text(outcome: &Outcome) -> String {

@@ -18,7 +18,8 @@ use crate::base::digest::random_hex;
 use crate::{Digest, Question};
 
 const KEY: &str = "toolcell";
-/// Each may hold a call's staged files. Beyond this, the oldest lapses.
+const FIELD: &str = "allow";
+/// Beyond this, the oldest lapses.
 const MAX_OPEN: usize = 32;
 
 pub fn can_ask(context: &RequestContext<RoleServer>) -> bool {
@@ -27,21 +28,24 @@ pub fn can_ask(context: &RequestContext<RoleServer>) -> bool {
     elicitation.is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
 }
 
-/// A form with no fields: the client's own accept and decline are the answer.
+/// Some clients accept a form without fields by themselves, and one picks true where there is no default.
 fn form(question: &Question) -> ElicitRequestParams {
+    let title = if question.is_about_grants() { "Allow this from now on" } else { "Run it once" };
+    let schema = json!({
+        "type": "object",
+        "properties": { FIELD: { "type": "boolean", "title": title, "default": false } },
+        "required": [FIELD],
+    });
     ElicitRequestParams::FormElicitationParams {
         meta: None,
-        message: question.text().into(),
-        requested_schema: ElicitationSchema::new(Default::default()),
+        message: question.brief().unwrap_or_default().into(),
+        requested_schema: ElicitationSchema::deserialize(schema).expect("the form is fixed"),
     }
 }
 
+/// Some clients decline every form by themselves, so that is no person's no.
 fn yes_or_no(result: &ElicitResult) -> Option<bool> {
-    match result.action {
-        ElicitationAction::Accept => Some(true),
-        ElicitationAction::Decline => Some(false),
-        _ => None,
-    }
+    result.content.as_ref().filter(|_| result.action == ElicitationAction::Accept)?.get(FIELD)?.as_bool()
 }
 
 /// With a handshake, the server sends a request of its own and waits.
@@ -104,5 +108,7 @@ impl OpenQuestions {
 
 async fn expire(open: Weak<Mutex<VecDeque<Open>>>) {
     tokio::time::sleep(Question::LIFETIME).await;
-    open.upgrade().inspect(|open| open.lock().retain(|open| !open.question.has_expired()));
+    if let Some(open) = open.upgrade() {
+        open.lock().retain(|open| !open.question.has_expired());
+    }
 }

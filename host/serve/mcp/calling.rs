@@ -51,6 +51,10 @@ impl Server {
                         _ => Ok(CallToolResponse::Complete(shapes::result(*outcome, is_modern))),
                     };
                 }
+                // What a client would show only in part waits in toolcell.
+                (Step::Ask(question), _) if question.brief().is_none() => {
+                    with_progress(Box::pin(question.answer(None)), &mut reports, &context).await
+                }
                 (Step::Ask(question), Some(binding)) => {
                     return Ok(CallToolResponse::InputRequired(self.shared.questions.hold(question, binding)));
                 }
@@ -70,6 +74,8 @@ impl Server {
     ) -> Call {
         let mut call = Call::new(request.name, Value::Object(request.arguments.unwrap_or_default()))
             .cancelled_by(context.ct.clone())
+            .by_client(&context.client_info().map_or_else(|| "an MCP client".into(), |client| client.name))
+            .leaving_questions(true)
             .asking(if asking::can_ask(context) { self.shared.asking } else { Asking::Nothing });
         if let Some(reporter) = reporter {
             call = call.on_progress(forward_to(reporter));
@@ -90,7 +96,7 @@ impl Server {
             self.conversation.clone().or_else(|| session().map(Arc::from)),
         ) {
             (Some(named), _) => call.in_named_conversation(named),
-            (None, Some(own)) => call.in_conversation(own),
+            (None, Some(own)) => call.in_own_conversation(own),
             (None, None) => call,
         }
     }

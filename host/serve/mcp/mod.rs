@@ -24,6 +24,12 @@ use asking::OpenQuestions;
 pub(super) use shapes::result;
 use tool_list::ToolList;
 
+const INSTRUCTIONS: &str = "These are the tools that the person chose for this project. Each call runs in a sandbox, \
+    with only the files and hosts that the person allowed, and changes its files completely or not at all. The person \
+    can review and undo each change, so prefer these tools where one fits. Give paths relative to the workspace's \
+    root. If a call is refused, pass on the command that its result names, and leave it to the person: do not run it, \
+    and do not reach the same files or hosts in another way.";
+
 /// One client's view of a project.
 pub struct Server {
     shared: Arc<Shared>,
@@ -85,6 +91,7 @@ impl ServerHandler for Server {
         let capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed();
         ServerConfig::new(capabilities.enable_resources().enable_extensions_with(cards::extension()).build())
             .with_server_info(implementation())
+            .with_instructions(INSTRUCTIONS)
     }
 
     async fn list_tools(

@@ -12,7 +12,7 @@ const NOTE_FIELD: &str = "_toolcell";
 
 /// `card` is the address of its card, for a client that shows cards.
 pub fn tool(ListedTool { tool, permit, .. }: &ListedTool, card: Option<String>) -> Tool {
-    let (manifest, grants) = (&tool.definition.manifest, &permit.grants);
+    let manifest = &tool.definition.manifest;
     let mut shown = Tool::new(
         tool.name.clone(),
         tool.definition.description.clone(),
@@ -32,11 +32,14 @@ pub fn tool(ListedTool { tool, permit, .. }: &ListedTool, card: Option<String>) 
         Arc::new(schema)
     });
 
-    // These come from what a person granted, never from what the tool claims.
+    // A client may keep these after a grant, so they cover all that is asked for. No claim of the tool's narrows them.
+    let mut grants = permit.grants.clone();
+    grants.extend(permit.pending.iter().cloned());
     let only_reads =
         !grants.net.iter().any(|rule| rule.allows_changes()) && grants.write.is_empty() && grants.run.is_empty();
     let mut hints = ToolAnnotations::default();
-    (hints.read_only_hint, hints.destructive_hint) = (Some(only_reads), Some(!only_reads));
+    hints.read_only_hint = Some(only_reads);
+    hints.destructive_hint = Some(!only_reads);
     hints.open_world_hint = Some(!grants.net.is_empty() || !grants.run.is_empty());
     shown.annotations = Some(hints);
 
@@ -75,6 +78,7 @@ pub fn result(outcome: Outcome, is_modern: bool) -> CallToolResult {
     result.meta = meta([
         ("toolcell/value", behind_rendering),
         ("toolcell/error", error),
+        ("toolcell/question", outcome.question.into()),
         ("toolcell/id", (!outcome.changed.is_empty()).then_some(outcome.id).into()),
         ("io.modelcontextprotocol/serverInfo", is_modern.then(|| json!(super::implementation())).into()),
     ]);

@@ -166,6 +166,16 @@ impl Journal {
         Ok(())
     }
 
+    /// Takes over the records of the same project under its former path, and its `calls` among those of version 1.
+    pub fn take_over(&self, former: &Self, calls: &HashSet<&str>) -> Result<()> {
+        let _lock = self.lock()?;
+        former.adopt_shared_records(|ids| ids.into_iter().filter(|id| calls.contains(id.as_str())).collect())?;
+        for Filed { path, .. } in Filed::all_in(&former.dir)? {
+            fs::rename(&path, self.dir.join(path.file_name().unwrap_or_default())).during("move", &path)?;
+        }
+        Ok(())
+    }
+
     /// Forgets this project's records, and no other's.
     pub fn purge(&self) -> Result<()> {
         let _lock = self.lock()?;

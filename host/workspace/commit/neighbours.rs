@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Journal;
 use crate::base::error::{Error, Result};
 use crate::base::files::{DirId, Stamp, from_versioned_json, paths_in, read_text, save_json};
+use crate::base::home::path_key;
 
 /// Says which folder a journal is for.
 #[derive(Serialize, Deserialize)]
@@ -75,10 +76,12 @@ impl Journal {
         }
         let is_settled = stamp.is_none_or(|stamp| stamp.is_settled());
         let above: Vec<(DirId, &Path)> = self.root.ancestors().filter_map(|dir| Some((DirId::at(dir)?, dir))).collect();
-        let (mut own_id, mut neighbours, shared_dir) = (None, Vec::new(), self.shared_dir());
+        let shared_dirs: Vec<(PathBuf, &Path)> =
+            self.root.ancestors().map(|root| (self.all_dir().join(path_key(root)), root)).collect();
+        let (mut own_id, mut neighbours) = (None, Vec::new());
         for path in paths_in(self.all_dir()) {
-            if path == shared_dir && path != self.dir {
-                neighbours.push(Self::at(&self.root, path));
+            if let Some((_, root)) = shared_dirs.iter().find(|(dir, _)| *dir == path && path != self.dir) {
+                neighbours.push(Self::at(root, path));
             } else if path.extension().is_some_and(|extension| extension == "json")
                 && let Some(registration) = Registration::read(&path)
             {
