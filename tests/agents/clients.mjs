@@ -1,10 +1,12 @@
 // The clients, by the names that `toolcell connect` takes. Each has:
-//   api      the model API that it speaks
-//   command  a headless run, with toolcell's tools allowed
-//   env      its variables, for a model at `url`
-//   home     the files in its HOME
-//   tool     what the model calls one of toolcell's tools
-//   search   how the model gets a tool's definition, if the client holds those back
+//   api       the model API that it speaks
+//   id        the name that it gives a server
+//   command   a headless run, with toolcell's tools allowed
+//   env       its variables, for a model at `url`
+//   home      the files in its HOME
+//   tool      what the model calls one of toolcell's tools
+//   search    how the model gets a tool's definition, if the client holds those back
+//   worktree  the arguments with which it makes a worktree and works there, and that folder, if it does so itself
 
 import path from "node:path";
 import { fileURLToPath } from "node:url";
@@ -20,6 +22,7 @@ const TRIPLE = `${{ x64: "x86_64", arm64: "aarch64" }[process.arch]}-unknown-lin
 export const CLIENTS = {
   "claude-code": {
     api: anthropic,
+    id: "claude-code",
     command: [installed(`@anthropic-ai/claude-code-${PLATFORM}/claude`), "-p", "go", "--allowedTools", "mcp__toolcell"],
     env: (url) => ({
       ANTHROPIC_BASE_URL: url,
@@ -32,9 +35,11 @@ export const CLIENTS = {
     home: () => ({}),
     tool: (name) => ({ name: `mcp__toolcell__${name}` }),
     search: (model, tool) => model.callAs({ name: "ToolSearch" }, { query: `select:${tool.name}` }),
+    worktree: (name) => ({ args: ["--worktree", name], folder: `.claude/worktrees/${name}` }),
   },
   codex: {
     api: responses,
+    id: "codex-mcp-client",
     command: [
       installed(`@openai/codex-${PLATFORM}/vendor/${TRIPLE}/bin/codex`),
       ...["exec", "go", "-c", 'mcp_servers.toolcell.default_tools_approval_mode="approve"'],
@@ -59,6 +64,7 @@ export const CLIENTS = {
   },
   gemini: {
     api: gemini,
+    id: "gemini-cli-mcp-client",
     command: [
       process.execPath,
       installed("@google/gemini-cli/bundle/gemini.js"),
@@ -75,6 +81,7 @@ export const CLIENTS = {
   },
   opencode: {
     api: chat,
+    id: "opencode",
     command: [installed(`opencode-${PLATFORM}/bin/opencode`), "run", "go"],
     env: () => ({
       OPENCODE_DISABLE_AUTOUPDATE: "1",

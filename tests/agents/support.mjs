@@ -55,8 +55,7 @@ export class Project {
     writeFiles(project.folder, files);
     await project.git("init", "--initial-branch=main");
     for (const [tool, flags] of Object.entries(grants)) await project.toolcell("allow", tool, ...flags, "--yes");
-    if (name === "opencode") await connectOpencodeByHand(project);
-    else await project.toolcell("connect", name);
+    await project.toolcell("connect", name);
     await project.git("add", "--all");
     await project.git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--message=Start");
     return project;
@@ -90,11 +89,23 @@ export class Project {
     return this.#run("script", ["--quiet", "--return", "--command", command, "/dev/null"], { typed });
   }
 
-  /** Adds a worktree beside the project, and returns its path. */
-  async addWorktree(name) {
+  /** The questions that wait for a person. */
+  async pending() {
+    return JSON.parse(await this.toolcell("pending", "--json")).questions;
+  }
+
+  /** The history of the checkout at `cwd`. */
+  async history(cwd = this.folder) {
+    return JSON.parse(await this.#run("toolcell", ["log", "--json"], { cwd })).calls;
+  }
+
+  /** Returns a new worktree's folder, and the options with which `converse` works there. */
+  async worktree(name) {
+    const own = this.client.worktree?.(name);
+    if (own) return { folder: path.join(this.folder, own.folder), options: { args: own.args } };
     const folder = path.join(this.scratch, name);
     await this.git("worktree", "add", folder);
-    return folder;
+    return { folder, options: { cwd: folder } };
   }
 
   read(file, cwd = this.folder) {
@@ -147,11 +158,4 @@ function killGroup(child) {
   } catch (error) {
     if (error.code !== "ESRCH") throw error;
   }
-}
-
-/** Stands in for `toolcell connect opencode`. */
-async function connectOpencodeByHand(project) {
-  const mcp = { toolcell: { type: "local", command: ["toolcell", "serve"] } };
-  // opencode would add a missing `$schema` itself.
-  writeFiles(project.folder, { "opencode.json": JSON.stringify({ $schema: "https://opencode.ai/config.json", mcp }) });
 }
