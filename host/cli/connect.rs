@@ -39,9 +39,9 @@ impl Args {
         }
         if let Some(concern) = connection.concern()?.filter(|_| !self.yes) {
             let is_agreed =
-                can_ask() && ask(&format!("In {path}, {concern}.\nPoint it at this project?")) == Some(true);
+                can_ask() && ask(&format!("In {path}, {concern}.\nWrite the entry for this project?")) == Some(true);
             if !is_agreed {
-                bail!("{path} is left as it is, because {concern}. Add --yes to point it here all the same");
+                bail!("{path} is left as it is, because {concern}. Add --yes to write it all the same");
             }
         }
         // Some clients wait only a second for the list, and never ask for it again.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use toolcell::{Operator, Options, Places, in_same_checkout, nearest_project};
 
+use super::Usage;
 use super::terminal::{ask, can_ask, say};
 
 #[derive(clap::Args)]
@@ -35,6 +36,13 @@ impl Named {
             Some(workspace) => options.workspace(workspace),
             None => options,
         }
+    }
+
+    pub fn user_options(&self) -> Result<Options, Usage> {
+        if self.project.is_some() || self.workspace.is_some() {
+            return Err(Usage("--user is for every project, so it takes no --project or --workspace".into()));
+        }
+        Ok(Options::for_user_tools())
     }
 
     pub fn here<'a>(&self, places: &'a Places) -> Here<'a> {

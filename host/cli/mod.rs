@@ -26,7 +26,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use tokio::runtime::Builder;
-use toolcell::{Operator, Options, Project, os};
+use toolcell::{Operator, Project, os};
 
 use here::Here;
 use terminal::{say, show};
@@ -141,7 +141,7 @@ fn run(Cli { mut named, command }: Cli) -> Result<()> {
         named.follow_client_into_worktree();
     }
     let options = match &command {
-        Command::InProject(command) if command.is_for_user_tools() => Options::for_user_tools(),
+        Command::InProject(command) if command.is_for_user_tools() => named.user_options()?,
         _ => named.options(),
     };
     let options = options.on_notice(|text| say(text));

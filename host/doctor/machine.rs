@@ -55,13 +55,13 @@ pub fn clients(project: &Project, binary: &Path) -> Vec<Finding> {
 fn of_client(client: Client, project: &Project, binary: &Path) -> crate::Result<Vec<Finding>> {
     let (name, connection) = (client.name(), Connection::new(client, project, binary)?);
     let Some(is_current) = connection.is_current()? else { return Ok(Vec::new()) };
-    let state = match connection.concern()? {
-        Some(concern) => Level::Note.about(name, format!("{concern}; `toolcell connect {name}` points it here")),
-        None if is_current => Level::Ok.about(name, "it starts this server"),
-        None => Level::Note.about(
+    let state = match is_current {
+        true => Level::Ok.about(name, "it starts this server"),
+        false => Level::Note.about(
             name,
-            format!("it starts another toolcell, or in another way; `toolcell connect {name}` points it here"),
+            format!("it starts another toolcell, serves other folders or lacks a variable; `toolcell connect {name}` mends that"),
         ),
     };
-    Ok(std::iter::once(state).chain(connection.trust_advice().map(|advice| Level::Note.about(name, advice))).collect())
+    let cautions = connection.cautions().into_iter().map(|caution| Level::Note.about(name, caution));
+    Ok(std::iter::once(state).chain(cautions).collect())
 }

@@ -7,7 +7,7 @@ use crate::base::error::Result;
 use crate::base::ledger::{Action, Refusal};
 use crate::history::{Entry, Filter};
 use crate::network::may_be_public;
-use crate::policy::{Grant, PathPattern, Review, Wanted};
+use crate::policy::{Grant, NetRule, PathPattern, Review, Wanted};
 
 const MAX_LISTED: usize = 10;
 /// Each is a question of its own, and a tool can cause any number.
@@ -59,15 +59,39 @@ impl Operator {
             _ if !refusal.lacks_only_a_grant() => return None,
             Action::Read | Action::List => Grant::Read(path()?),
             Action::Write => Grant::Write(path()?),
-            Action::Request => {
-                let (method, url) = refusal.target.split_once(' ')?;
-                let url = Url::parse(url).ok().filter(|url| url.scheme() == "https" && may_be_public(url))?;
-                let host = url.host_str().filter(|host| !host.contains('*'))?;
-                let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
-                Grant::Net(format!("{method} {host}{port}").parse().ok()?)
-            }
+            Action::Request => Grant::Net(rule_for(&refusal.target)?),
             _ => return None,
         };
         self.parts().workspace.remark_on(&grant, false).is_none().then_some(grant)
+    }
+}
+
+/// `request` is a method and a URL.
+fn rule_for(request: &str) -> Option<NetRule> {
+    let (method, url) = request.split_once(' ')?;
+    let url = Url::parse(url).ok().filter(|url| url.scheme() == "https" && may_be_public(url))?;
+    let host = url.host_str().filter(|host| !host.contains('*'))?;
+    let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
+    format!("{method} {host}{port}").parse().ok().filter(|_| !method.contains(','))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Only text is compared: nothing is looked up or connected to.
+    #[test]
+    fn a_refused_request_is_offered_as_one_public_host_and_method() {
+        assert_eq!(rule_for("POST https://api.example.com:8443/v1").unwrap().to_string(), "POST api.example.com:8443");
+        for url in [
+            "http://example.com/",
+            "https://localhost/",
+            "https://10.0.0.1/",
+            "https://db.internal/",
+            "https://db/",
+            "https://*.example.com/",
+        ] {
+            assert_eq!(rule_for(&format!("GET {url}")), None, "{url}");
+        }
     }
 }

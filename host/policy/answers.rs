@@ -23,6 +23,10 @@ struct Share<'a> {
 
 impl Policy {
     pub fn answer(&self, review: &Review, yes: bool) -> Result<()> {
+        // An approval that declines nothing would pass for a yes to the tool's bytes.
+        if !yes && !review.offered.iter().any(Grant::widens) {
+            return Ok(());
+        }
         let snapshot = self.current();
         if let Some(problem) = snapshot.problem() {
             return Err(Error::Settings(problem.into()));

@@ -115,7 +115,7 @@ fn fuzz_an_edit_of_any_usable_settings_file_changes_just_what_it_should() {
         expected.entry("a".into()).or_default().extend(added.items());
         assert_eq!(file().parse().unwrap().tools, expected, "{text}");
 
-        file().remove_grants("a").unwrap_or_else(|error| panic!("{error} in {text}"));
+        file().remove_grants("a", None).unwrap_or_else(|error| panic!("{error} in {text}"));
         let kept = expected["a"].items().into_iter().filter(|grant| !grant.widens()).collect();
         expected.insert("a".into(), kept);
         assert_eq!(file().parse().unwrap().tools, expected, "{text}");

@@ -4,17 +4,25 @@ use serde_json::{Value, json};
 use toolcell::{Asking, Call, CallError, CallInfo, ChangeSet, Decision, ErrorKind, Hook, Step};
 
 use crate::support::mcp::{Client, ERAS, Era, answers, assert_error};
-use crate::support::web::Web;
 use crate::support::*;
 
 fn asked_client(project: &Fixture, era: Era) -> Client {
     project.serve_as(era, json!({ "elicitation": {} }))
 }
 
+fn reply(word: &str) -> Value {
+    match word {
+        "yes" | "no" => json!({ "action": "accept", "content": { "allow": word == "yes" } }),
+        "empty" => json!({ "action": "accept", "content": {} }),
+        "text" => json!({ "action": "accept", "content": { "allow": "true" } }),
+        action => json!({ "action": action, "content": { "allow": true } }),
+    }
+}
+
 fn with_answer(params: &Value, interim: &Value, action: &str) -> Value {
     let mut params = params.clone();
     params["requestState"] = interim["requestState"].clone();
-    params["inputResponses"] = json!({ "toolcell": { "action": action, "content": {} } });
+    params["inputResponses"] = json!({ "toolcell": reply(action) });
     params
 }
 
@@ -31,51 +39,73 @@ fn converse(client: &mut Client, steps: Value, mut answer: impl FnMut() -> &'sta
         let Some(question) = request["params"]["message"].as_str() else {
             return (message["result"].take(), questions);
         };
+        assert!(question.lines().count() <= 4 && question.lines().all(|line| line.len() <= 72), "{question}");
+        assert_eq!(request["params"]["requestedSchema"]["required"], json!(["allow"]));
+        assert_eq!(request["params"]["requestedSchema"]["properties"]["allow"]["default"], false);
         questions.push(question.into());
         if message.get("method").is_some() {
-            client.send(json!({ "id": message["id"], "result": { "action": answer(), "content": {} } }));
+            client.send(json!({ "id": message["id"], "result": reply(answer()) }));
         } else {
             id = client.begin("tools/call", with_answer(&params, &message["result"], answer()));
         }
     }
 }
 
-fn with_manifest(manifest: Value) -> Fixture {
-    let project = Fixture::new(&[]);
-    project.add("probe", probe(json!({ "manifest": manifest })));
-    project
+#[test]
+fn a_dangerous_tool_runs_only_on_a_yes_and_asks_every_time() {
+    let project = Fixture::with_manifest(json!({ "dangerous": true }));
+    for era in ERAS {
+        let mut client = asked_client(&project, era);
+        let (result, questions) = converse(&mut client, json!([["count"]]), || "yes");
+        assert!(
+            answers(&result) == json!([0]) && questions[0].starts_with(r#"Run probe with steps = [["count"]]"#),
+            "{questions:?}"
+        );
+        assert_error(&converse(&mut client, json!([["count"]]), || "no").0, "denied", "the person said no");
+        for unclear in ["cancel", "decline", "empty", "text"] {
+            assert_error(&converse(&mut client, json!([["count"]]), || unclear).0, "denied", "toolcell answer");
+        }
+        assert_eq!(project.pending().len(), 1);
+        answers(&converse(&mut client, json!([["count"]]), || "yes").0);
+        assert_eq!(project.pending().len(), 0, "a question that was answered in the client waits no longer");
+    }
 }
 
 #[test]
-fn a_dangerous_tool_runs_only_on_a_yes_and_asks_every_time() {
-    let project = with_manifest(json!({ "dangerous": true }));
-    for era in ERAS {
-        let mut client = asked_client(&project, era);
-        let (result, questions) = converse(&mut client, json!([["count"]]), || "accept");
-        assert!(answers(&result) == json!([0]) && questions[0].contains(r#"steps = [["count"]]"#), "{questions:?}");
-        assert_error(&converse(&mut client, json!([["count"]]), || "decline").0, "denied", "the person said no");
-        assert_error(&converse(&mut client, json!([["count"]]), || "cancel").0, "denied", "did not confirm");
-        assert_error(
-            &project.serve_as(era, json!({})).steps(json!([])),
-            "denied",
-            "toolcell allow probe --confirm never",
-        );
-    }
+fn what_does_not_fit_in_four_short_lines_is_never_put_to_the_client() {
+    let project = Fixture::with_manifest(json!({ "dangerous": true }));
+    let steps = json!([["return", format!("{}the end", "long ".repeat(1000))]]);
+    let mut client = asked_client(&project, Era::Modern);
+    let (result, questions) = converse(&mut client, steps.clone(), || "yes");
+    assert_error(&result, "denied", "toolcell answer");
+    assert!(questions.is_empty() && project.answer("y\n").contains("the end"));
+    assert_eq!(converse(&mut client, steps, || "no").0["isError"], false);
+
+    let project = Fixture::with_manifest(json!({ "needs": { "read": ["a", "b", "c", "d", "e"] } }));
+    let (_, questions) = converse(&mut asked_client(&project, Era::Legacy), json!([["read", "a"]]), || "yes");
+    assert_eq!((questions.len(), project.granted("probe")), (0, json!({})));
+    project.answer("y\n");
+    assert_eq!(project.granted("probe")["read"][4], "e");
 }
 
 #[test]
 fn needs_are_asked_for_once_and_the_answer_is_remembered_a_no_as_well() {
     for era in ERAS {
         for (action, seen, asks_again) in [
-            ("accept", "open", false),
-            ("decline", "error: PermissionDenied", false),
+            ("yes", "open", false),
+            ("no", "error: PermissionDenied", false),
             ("cancel", "error: PermissionDenied", true),
+            ("decline", "error: PermissionDenied", true),
+            ("empty", "error: PermissionDenied", true),
         ] {
-            let project = with_manifest(json!({ "needs": { "read": ["docs"] } }));
+            let project = Fixture::with_manifest(json!({ "needs": { "read": ["docs"] } }));
             project.write("docs/a", "open");
             let (result, questions) =
                 converse(&mut asked_client(&project, era), json!([["read", "docs/a"]]), || action);
-            assert!(answers(&result)[0] == seen && questions[0].contains("read docs"), "{result} after {questions:?}");
+            assert!(
+                answers(&result)[0] == seen && questions == ["Allow probe to read docs"],
+                "{result} after {questions:?}"
+            );
 
             let (result, questions) =
                 converse(&mut asked_client(&project, era), json!([["read", "docs/a"]]), || "cancel");
@@ -87,10 +117,10 @@ fn needs_are_asked_for_once_and_the_answer_is_remembered_a_no_as_well() {
 #[test]
 fn an_answer_holds_only_for_the_bytes_that_it_was_asked_about() {
     for manifest in [json!({ "dangerous": true }), json!({ "needs": { "read": ["."] } })] {
-        let project = with_manifest(manifest.clone());
+        let project = Fixture::with_manifest(manifest.clone());
         let swap_and_accept = || {
             project.add("probe", probe(json!({ "manifest": manifest, "description": "Another." })));
-            "accept"
+            "yes"
         };
         assert_error(
             &converse(&mut asked_client(&project, Era::Modern), json!([]), swap_and_accept).0,
@@ -102,75 +132,45 @@ fn an_answer_holds_only_for_the_bytes_that_it_was_asked_about() {
 }
 
 #[test]
-fn confirming_a_diff_commits_the_held_changes_without_running_the_tool_again() {
-    for era in ERAS {
-        let web = Web::plain();
-        let project =
-            Fixture::probe(&["--write", ".", "--net", &web.host, "--confirm", "diff", "--limit", "concurrency=1"]);
-        let write = |text: &str| json!([["http", { "url": web.url("/") }], ["write", "a", text]]);
-        let mut client = asked_client(&project, era);
-        assert_error(&converse(&mut client, write("no\n"), || "decline").0, "denied", "said no");
-
-        let (result, questions) = converse(&mut client, write("yes\n"), || {
-            // The open question holds no lock: another process commits meanwhile.
-            assert_eq!(project.read("a"), None);
-            value(project.call_with("probe", json!({ "steps": [["write", "b", "x"]] }), &["--yes"]));
-            "accept"
-        });
-        answers(&result);
-        assert!(questions[0].contains("+++ b/a\n@@ -0,0 +1 @@\n+yes"), "{questions:?}");
-        assert_eq!((project.read("a").unwrap(), web.requests().len()), ("yes\n".into(), 2));
-
-        let edit_and_accept = || {
-            project.write("a", "a person's");
-            "accept"
-        };
-        assert_error(&converse(&mut client, write("late\n"), edit_and_accept).0, "conflict", r#""a""#);
-        assert_eq!(converse(&mut client, json!([["read", "a"]]), || "decline").1.len(), 0, "no changes, no question");
-        assert_fails(&project.steps(write("unasked")), "denied", "must confirm this tool's changes");
-    }
-}
-
-#[test]
 fn a_confirmation_is_bound_to_its_call_is_good_once_and_holds_no_instance() {
-    let project = with_manifest(json!({ "dangerous": true }));
+    let project = Fixture::with_manifest(json!({ "dangerous": true }));
     project.allow("probe", &["--limit", "concurrency=1"]);
     let mut client = asked_client(&project, Era::Modern);
     let params = json!({ "name": "probe", "arguments": { "steps": [["count"]] } });
     let interim = client.request("tools/call", params.clone())["result"].take();
-    answers(&converse(&mut client, json!([]), || "accept").0);
+    answers(&converse(&mut client, json!([]), || "yes").0);
 
     let mut error_of = |params: Value| client.request("tools/call", params)["error"]["code"].take();
     assert_eq!(
-        error_of(with_answer(&json!({ "name": "probe", "arguments": { "steps": [] } }), &interim, "accept")),
+        error_of(with_answer(&json!({ "name": "probe", "arguments": { "steps": [] } }), &interim, "yes")),
         -32602
     );
-    assert_eq!(error_of(with_answer(&params, &json!({ "requestState": "forged" }), "accept")), -32602);
-    assert_eq!(error_of(with_answer(&params, &interim, "accept")), Value::Null);
-    assert_eq!(error_of(with_answer(&params, &interim, "accept")), -32602);
+    assert_eq!(error_of(with_answer(&params, &json!({ "requestState": "forged" }), "yes")), -32602);
+    assert_eq!(error_of(with_answer(&params, &interim, "yes")), Value::Null);
+    assert_eq!(error_of(with_answer(&params, &interim, "yes")), -32602);
 
-    let mut unasked = with_answer(&params, &interim, "accept");
+    let mut unasked = with_answer(&params, &interim, "yes");
     unasked.as_object_mut().unwrap().remove("requestState");
     assert_eq!(client.request("tools/call", unasked)["result"]["resultType"], "input_required");
 }
 
 #[test]
 fn over_http_a_caller_can_confirm_but_is_never_asked_to_grant() {
-    let project = with_manifest(json!({ "dangerous": true, "needs": { "read": ["."] } }));
+    let project = Fixture::with_manifest(json!({ "dangerous": true, "needs": { "read": ["."] } }));
     let server = project.serve_http();
     let params = json!({ "name": "probe", "arguments": { "steps": [["list", "."]] } });
     let interim = server.call(params.clone());
-    assert!(
-        interim["inputRequests"]["toolcell"]["params"]["message"].as_str().unwrap().contains("needs your confirmation")
-    );
-    assert_eq!(answers(&server.call(with_answer(&params, &interim, "accept"))), json!(["error: PermissionDenied"]));
+    assert!(interim["inputRequests"]["toolcell"]["params"]["message"].as_str().unwrap().starts_with("Run probe"));
+    assert_eq!(answers(&server.call(with_answer(&params, &interim, "yes"))), json!(["error: PermissionDenied"]));
 }
 
 #[test]
-fn annotations_come_from_the_grants_and_not_from_the_tools_claims() {
-    let project = with_manifest(
-        json!({ "needs": { "write": ["."], "net": ["example.com"] }, "category": "files", "associatedCommands": [{ "command": "next" }] }),
-    );
+fn annotations_cover_what_a_tool_has_and_what_it_asks_for() {
+    let fresh = Fixture::new(&["read_file", "write_file"]);
+    let ungranted = fresh.serve().tools();
+    assert_eq!([0, 1].map(|index| ungranted[index]["annotations"]["readOnlyHint"] == true), [true, false]);
+
+    let project = Fixture::with_manifest(json!({ "category": "files", "associatedCommands": [{ "command": "next" }] }));
     let mut client = project.serve();
     let mut hints = |flags: &[&str]| {
         project.allow("probe", flags);

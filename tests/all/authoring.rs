@@ -31,10 +31,6 @@ impl Fixture {
         assert!(text.contains(from), "{from} is not in {path}");
         self.write(path, text.replace(from, to));
     }
-
-    fn granted(&self, name: &str) -> serde_json::Value {
-        self.run(&["inspect", name, "--json"]).ok().json()["granted"].take()
-    }
 }
 
 #[test]

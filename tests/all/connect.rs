@@ -10,6 +10,10 @@ fn each_clients_config_starts_a_server_that_finds_the_same_approvals() {
     project.allow("read_file", &["--read", "."]);
     project.write("a", "open");
     project.env.push(("XDG_CONFIG_HOME", project.outside.path().display().to_string()));
+    project.link("../bin/toolcell", BINARY);
+    let path = project.outside.path().join("bin");
+    project.env.push(("PATH", path.display().to_string()));
+    project.run(&["secret", "set", "KEY", "--host", "example.com", "--from-env=MY_TOKEN"]).ok();
     for (client, file, list) in [
         ("claude-code", ".mcp.json", "mcpServers"),
         ("claude-desktop", "../Claude/claude_desktop_config.json", "mcpServers"),
@@ -17,11 +21,14 @@ fn each_clients_config_starts_a_server_that_finds_the_same_approvals() {
         ("vscode", ".vscode/mcp.json", "servers"),
         ("gemini", ".gemini/settings.json", "mcpServers"),
         ("codex", ".codex/config.toml", "mcp_servers"),
+        ("opencode", "opencode.json", "mcp"),
     ] {
         let printed = project.run(&["connect", client, "--print"]).ok().stdout;
         assert_eq!(project.read(file), None);
         project.run(&["connect", client]).ok();
         assert_eq!(project.read(file).unwrap().trim(), printed.trim());
+        assert_eq!(printed.contains("MY_TOKEN"), matches!(client, "codex" | "gemini"), "{printed}");
+        assert_eq!(printed.contains("projéct") || printed.contains(BINARY), client == "claude-desktop", "{printed}");
 
         let config: Value = if client == "codex" {
             toml_edit::de::from_str(&printed).unwrap()
@@ -29,13 +36,43 @@ fn each_clients_config_starts_a_server_that_finds_the_same_approvals() {
             serde_json::from_str(&printed).unwrap()
         };
         let server = &config[list]["toolcell"];
-        let mut command = project.program(server["command"].as_str().unwrap());
-        command.current_dir("/").env_clear().env("TOOLCELL_HOME", server["env"]["TOOLCELL_HOME"].as_str().unwrap());
-        command.args(server["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()));
+        let words: Vec<String> = [&server["command"], &server["args"]]
+            .into_iter()
+            .flat_map(|value| value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]))
+            .filter_map(|word| Some(word.as_str()?.replace("${workspaceFolder}", project.dir.to_str().unwrap())))
+            .collect();
+        let mut command = project.program(&words[0]);
+        command.args(&words[1..]);
+        if matches!(client, "claude-desktop" | "cursor" | "vscode") {
+            let home = server["env"]["TOOLCELL_HOME"].as_str().unwrap();
+            command.current_dir("/").env_clear().env("PATH", &path).env("TOOLCELL_HOME", home);
+        } else {
+            command.current_dir(project.dir.join("tools"));
+        }
         let meta = json!({ "io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {} });
         let request = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "read_file", "arguments": { "path": "a" }, "_meta": meta } });
         assert_eq!(mcp::text(&finish(&mut command, format!("{request}\n")).ok().json()["result"]), "open", "{client}");
     }
+}
+
+#[test]
+fn connecting_compiles_first_and_takes_no_other_projects_entry_unasked() {
+    let mut project = Fixture::with_own_cache();
+    project.env.push(("XDG_CONFIG_HOME", project.outside.path().display().to_string()));
+    project.add("9lives", text_component(""));
+    let said = project.run(&["connect", "claude-desktop"]).ok().stderr;
+    assert!(
+        said.contains("9lives starts with a digit")
+            && project.home().join("cache/compiled").read_dir().unwrap().count() > 0
+    );
+    assert!(project.run(&["connect", "claude-code"]).ok().stderr.contains("will not work for a teammate"));
+
+    let (other, file) = (project.at("../other"), "../Claude/claude_desktop_config.json");
+    let before = other.read(file);
+    other.run(&["connect", "claude-desktop"]).fails(1, "serves another project");
+    assert_eq!((other.run_on_terminal(&["connect", "claude-desktop"], "n\n").status, other.read(file)), (1, before));
+    other.run_on_terminal(&["connect", "claude-desktop"], "y\n").ok();
+    assert!(other.read(file).unwrap().contains("/other"));
 }
 
 #[test]

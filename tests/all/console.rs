@@ -58,12 +58,6 @@ impl Console {
     }
 }
 
-fn with_manifest(manifest: Value) -> Fixture {
-    let project = Fixture::new(&[]);
-    project.add("probe", probe(json!({ "manifest": manifest })));
-    project
-}
-
 fn with_apps(project: &Fixture, era: Era) -> Client {
     let apps = json!({ "io.modelcontextprotocol/ui": { "mimeTypes": ["text/html;profile=mcp-app"] } });
     project.serve_as(era, json!({ "extensions": apps, "elicitation": {} }))
@@ -164,7 +158,7 @@ fn a_dropped_file_neither_breaks_a_pin_nor_hides_a_tool_of_another_file() {
 #[test]
 fn an_approval_counts_only_for_the_bytes_and_the_offer_that_were_reviewed() {
     let needs = json!({ "needs": { "read": ["src"] } });
-    let project = with_manifest(needs.clone());
+    let project = Fixture::with_manifest(needs.clone());
     let console = Console::of(&project);
     let seal = || console.post("tools/probe/review", json!({})).body["seal"].take();
     let approve = |offer: Value| console.post("tools/probe/approve", offer).status;
@@ -181,6 +175,10 @@ fn an_approval_counts_only_for_the_bytes_and_the_offer_that_were_reviewed() {
     assert_eq!(granted(), json!({}));
 
     assert_eq!(approve(json!({ "seal": seal() })), 200);
+    assert_eq!(granted(), json!({ "write": ["docs"] }));
+    let seen = console.post("tools/probe/review", json!({ "beyond": true })).body["seal"].take();
+    assert_eq!(approve(json!({ "seal": seen })), 409);
+    assert_eq!(approve(json!({ "seal": seen, "beyond": true })), 200);
     assert_eq!(granted(), json!({ "read": ["src"], "write": ["docs"] }));
     assert_eq!(console.post("tools/probe/revoke", json!({})).status, 200);
     assert_eq!(granted(), json!({}));
@@ -188,7 +186,7 @@ fn an_approval_counts_only_for_the_bytes_and_the_offer_that_were_reviewed() {
 
 #[test]
 fn only_a_typed_literal_path_lifts_a_protection() {
-    let project = with_manifest(json!({ "needs": { "read": [".env"] } }));
+    let project = Fixture::with_manifest(json!({ "needs": { "read": [".env"] } }));
     project.write(".env", "KEY=1");
     let console = Console::of(&project);
     for typed in [Value::Null, json!({ "read": [".", ".en*"] })] {
@@ -250,7 +248,7 @@ fn pages_of_history_hold_each_call_once() {
 #[test]
 fn clients_get_a_tools_own_card_only_while_its_bytes_are_approved() {
     for era in ERAS {
-        let project = with_manifest(json!({ "card": "<p>first" }));
+        let project = Fixture::with_manifest(json!({ "card": "<p>first" }));
         let mut client = with_apps(&project, era);
         let read = |client: &mut Client, uri: &Value| {
             client.request("resources/read", json!({ "uri": uri }))["result"]["contents"][0].clone()
@@ -279,7 +277,7 @@ fn clients_get_a_tools_own_card_only_while_its_bytes_are_approved() {
 #[test]
 fn saying_no_to_a_tool_does_not_approve_its_card() {
     for (typed, is_approved) in [("n\n", false), ("y\n", true)] {
-        let project = with_manifest(json!({ "card": "<p>", "needs": { "read": ["."] } }));
+        let project = Fixture::with_manifest(json!({ "card": "<p>", "needs": { "read": ["."] } }));
         project.run_on_terminal(&["call", "probe"], typed).ok();
         assert_eq!(card_uri(&mut with_apps(&project, Era::Modern)) != BUILT_IN, is_approved);
     }
@@ -288,7 +286,7 @@ fn saying_no_to_a_tool_does_not_approve_its_card() {
 #[test]
 fn allow_offers_the_card_of_a_tool_that_needs_nothing() {
     for (typed, is_approved) in [("n\n", false), ("y\n", true)] {
-        let project = with_manifest(json!({ "card": "<p>" }));
+        let project = Fixture::with_manifest(json!({ "card": "<p>" }));
         assert!(project.run_on_terminal(&["allow", "probe"], typed).stdout.contains("a card of its own"));
         assert_eq!(card_uri(&mut with_apps(&project, Era::Modern)) != BUILT_IN, is_approved);
     }

@@ -16,8 +16,19 @@ fn concerns(project: &Fixture) -> (i32, Vec<String>) {
 
 #[test]
 fn a_healthy_project_has_no_findings() {
-    let project = Fixture::probe(&["--run", "ls", "--read", "."]);
-    ["claude-code", "codex"].iter().for_each(|client| drop(project.run(&["connect", client]).ok()));
+    let mut project = Fixture::probe(&["--run", "ls", "--read", "."]);
+    project.env.extend(
+        ["HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"].map(|name| (name, project.outside.path().display().to_string())),
+    );
+    for client in ["claude-code", "codex", "gemini"] {
+        assert!(project.run(&["connect", client]).ok().stderr.contains("trust this folder"));
+    }
+    assert_eq!(concerns(&project).1.iter().filter(|line| line.contains("trust this folder")).count(), 3);
+
+    let dir = project.dir.to_str().unwrap();
+    project.write("../.claude.json", json!({ "projects": { dir: { "hasTrustDialogAccepted": true } } }).to_string());
+    project.write("../config.toml", format!("[projects.'{dir}']\ntrust_level = 'trusted'\n"));
+    project.write("../.gemini/trustedFolders.json", json!({ dir: "TRUST_FOLDER" }).to_string());
     assert_eq!(concerns(&project), (0, Vec::new()));
     assert!(project.run(&["doctor"]).ok().stdout.contains("it starts this server"));
 }
@@ -52,13 +63,11 @@ fn each_problem_comes_with_its_remedy() {
         ("note tools/unbuilt", "`toolcell build unbuilt`"),
         ("problem TypeScript", "install Node.js 20"),
         ("note claude-code", "`toolcell connect claude-code`"),
+        ("note claude-code", "trust this folder"),
     ];
     let agrees = |(line, (start, remedy)): (&String, (&str, &str))| line.starts_with(start) && line.contains(remedy);
     assert!(status == 1 && found.len() == expected.len() && found.iter().zip(expected).all(agrees), "{found:#?}");
     assert!(project.read("tools/unbuilt.wasm").is_none());
-
-    let below = finish(project.program(BINARY).current_dir(project.dir.join("tools/half")).arg("list"), "").ok();
-    assert!(below.stderr.contains("go there, or name it with --project"), "{below:?}");
 
     project.env.push(("TOOLCELL_HOME", "inside".into()));
     assert!(concerns(&project).1[0].contains("choose a directory outside both"));

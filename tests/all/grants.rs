@@ -22,7 +22,7 @@ fn a_cloned_settings_file_widens_nothing_until_a_person_agrees() {
     project.run_with_input(&["allow", "probe"], "y\n").fails(1, "no terminal");
     project.allow("probe", &["--read", "src"]);
     assert_eq!((can_read(&project, "src/a"), can_read(&project, "docs/a")), (true, false));
-    assert_eq!(project.run_on_terminal(&["allow", "probe"], "n\n").status, 1);
+    assert_eq!(project.run_on_terminal(&["allow", "probe"], "n\nn\n").status, 1);
     assert!(!can_read(&project, "docs/a"));
 
     let shown = project.run_on_terminal(&["allow", "probe"], "y\n").ok().stdout;
@@ -113,7 +113,7 @@ fn edits_keep_comments_and_line_ends() {
     let expected = original.replace(r#"["docs"]"#, r#"["docs", "src"]"#).replace("level = 1", "level = 2");
     assert_eq!(project.read("toolcell.toml").unwrap(), expected.replace('\n', "\r\n"));
 
-    project.run(&["revoke", "probe"]).ok();
+    project.run(&["revoke", "probe", "--shared"]).ok();
     let revoked = project.read("toolcell.toml").unwrap();
     assert!(
         !revoked.contains("read =")

@@ -51,7 +51,9 @@ fn every_command_has_examples_and_they_and_the_manuals_are_well_formed() {
     for words in all {
         let ran = attempt(&words);
         assert!(
-            ran.status == 0 || (ran.stdout.clone() + &ran.stderr).contains("cannot open the project"),
+            ran.status == 0
+                || (ran.stdout.clone() + &ran.stderr).contains("cannot open the project")
+                || ran.stderr.contains("takes no --project"),
             "{words:?}: {ran:?}"
         );
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::mcp::{Client, Era, answers, assert_error};
+use crate::support::mcp::{Client, answers, assert_error};
 use crate::support::web::Web;
 use crate::support::*;
 
@@ -53,12 +53,13 @@ fn race(flags: &[&str], method: &str, first: Value, meddle: impl Fn(&Fixture)) -
     project.allow("rival", &["--write", "."]);
     project.write("count", "0");
     project.write("dir/a", "");
-    let mut client = project.serve_as(Era::Legacy, json!({ "elicitation": {} }));
+    let mut client = project.serve();
     let steps = json!([first, ["http", { "method": method, "url": web.url("/gate") }]]);
-    let id = client.begin("tools/call", json!({ "name": "probe", "arguments": { "steps": steps } }));
     if flags.contains(&"call") {
-        client.say_yes(&project);
+        client.steps(steps.clone());
+        project.answer("y\n");
     }
+    let id = client.begin("tools/call", json!({ "name": "probe", "arguments": { "steps": steps } }));
     eventually("the call waits", || !web.requests().is_empty());
     meddle(&project);
     web.open_gate();

@@ -45,3 +45,15 @@ fn version_1_opens_whole() {
     assert_eq!(project.read("a.txt").unwrap(), "old");
     assert_eq!(project.answers(json!([["return", "the-value"]])), "toolcell-secret-KEY-placeholder");
 }
+
+#[test]
+fn a_commit_that_version_1_left_half_made_is_reversed_from_a_subfolder_too() {
+    let project = Fixture::probe(&[]);
+    let key = &Digest::of(project.dir.to_str().unwrap()).to_string()[..32];
+    let applying = RECORD.replacen('C', "A", 1).replace("a.txt", "sub/a.txt").replace("DIGEST", &"0".repeat(64));
+    project.write(&format!("../home/data/changes/{key}/pending"), applying);
+    finish(project.program("chmod").args(["700", "../home/data"]), "").ok();
+    project.write("sub/a.txt", "new");
+    project.run(&["--workspace", "sub", "list"]).ok();
+    assert_eq!(project.read("sub/a.txt").unwrap(), "old");
+}

@@ -87,12 +87,22 @@ impl Connection {
         let is_own_path = self.words[0] != SERVER && self.client != Client::ClaudeDesktop;
         let unshared = "The entry names this toolcell by its path, so it will not work for a teammate. Put toolcell on \
                         your PATH and connect again before you commit it";
-        is_own_path.then_some(unshared).into_iter().chain(self.trust_advice()).map(String::from).collect()
+        is_own_path.then(|| unshared.into()).into_iter().chain(self.cautions()).collect()
     }
 
-    pub(crate) fn trust_advice(&self) -> Option<&'static str> {
+    /// What may keep the entry from working, or make it do more than start the server.
+    pub(crate) fn cautions(&self) -> Vec<String> {
         let main = self.places.in_main_checkout().unwrap_or_else(|| self.places.clone());
-        trust::advice(self.client, &self.places.project, &main.project)
+        let mut found =
+            Vec::from_iter(trust::advice(self.client, &self.places.project, &main.project).map(String::from));
+        let strange = self.strange_fields(&self.read().and_then(|text| self.entry_in(&text)).unwrap_or_default());
+        if !strange.is_empty() {
+            found.push(format!(
+                "The entry also sets {}; remove that unless you chose it",
+                one_line(&strange.join(", "), 200)
+            ));
+        }
+        found
     }
 
     /// Whether writing would change nothing. `None` if the config has no such server.
@@ -106,6 +116,9 @@ impl Connection {
 
     /// Why a person must be asked before the entry that is there now is made ours.
     pub fn concern(&self) -> Result<Option<String>> {
+        if self.is_current()? != Some(false) {
+            return Ok(None);
+        }
         let entry = self.entry_in(&self.read()?)?;
         let words = [strings(&entry["command"]), strings(&entry["args"])].concat();
         let project = words.iter().skip_while(|word| *word != "--project").nth(1).filter(|dir| *dir != OPEN_FOLDER);

@@ -128,12 +128,6 @@ impl Client {
         id
     }
 
-    /// Waits for the server's next question, and agrees.
-    pub fn say_yes(&mut self, _: &Fixture) {
-        let question = self.message("elicitation/create");
-        self.send(json!({ "id": question["id"], "result": { "action": "accept", "content": {} } }));
-    }
-
     pub fn cancel(&mut self, id: u64) {
         self.send(json!({ "method": "notifications/cancelled", "params": { "requestId": id } }));
     }

@@ -69,6 +69,13 @@ impl Fixture {
         fixture
     }
 
+    /// A project with the probe, which has this manifest.
+    pub fn with_manifest(manifest: Value) -> Self {
+        let project = Self::new(&[]);
+        project.add("probe", probe(json!({ "manifest": manifest })));
+        project
+    }
+
     pub fn with_own_cache() -> Self {
         let outside = TempDir::new().unwrap();
         let dir = outside.path().canonicalize().unwrap().join("my projéct");
@@ -161,8 +168,43 @@ impl Fixture {
 
     /// Runs on a pseudo-terminal where `typed` has been typed. Both streams come back as stdout.
     pub fn run_on_terminal(&self, args: &[&str], typed: &str) -> Ran {
-        let script = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
+        let script = "import os, pty, signal, sys; signal.alarm(120); sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
         finish(self.program("python3").args(["-c", script, BINARY]).args(args), typed)
+    }
+
+    /// The ids of the questions that wait.
+    #[track_caller]
+    pub fn pending(&self) -> Vec<String> {
+        let listed = self.run(&["pending", "--json"]).ok().json();
+        listed["questions"].as_array().unwrap().iter().map(|question| question["id"].as_str().unwrap().into()).collect()
+    }
+
+    /// Answers the one question that waits, and returns what was shown.
+    #[track_caller]
+    pub fn answer(&self, typed: &str) -> String {
+        let [id] = &self.pending()[..] else { panic!("not one question: {:?}", self.pending()) };
+        self.run_on_terminal(&["answer", id], typed).ok().stdout
+    }
+
+    #[track_caller]
+    pub fn granted(&self, name: &str) -> Value {
+        self.run(&["inspect", name, "--json"]).ok().json()["granted"].take()
+    }
+
+    /// The same person, in another folder.
+    pub fn at(&self, dir: impl AsRef<Path>) -> Self {
+        let mut env = self.env.clone();
+        env.push(("TOOLCELL_HOME", self.home().display().to_string()));
+        let dir = self.dir.join(dir);
+        fs::create_dir_all(&dir).unwrap();
+        Self { outside: TempDir::new().unwrap(), dir: dir.canonicalize().unwrap(), env }
+    }
+
+    /// Another person, with a copy of the project.
+    pub fn teammates_copy(&self) -> Self {
+        let clone = Self::new(&[]);
+        finish(self.program("cp").args(["-r", "."]).arg(&clone.dir), "").ok();
+        clone
     }
 
     #[track_caller]
