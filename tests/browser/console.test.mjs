@@ -101,7 +101,8 @@ test("a replaced tool shows what changed, and an offer cannot change under a cli
   assert.ok(await button(page, "Allow").isDisabled());
   await button(page, "Show the new one").click();
   await button(page, "Allow").click();
-  await sees(panel(page, "It may"), "read and write .");
+  await sees(panel(page, "It may"), "read src");
+  await sees(panel(page, "It would also like to"), "read and write .");
 
   await page.getByLabel("What to grant").fill("../outside");
   await button(page, "Review").click();
@@ -205,7 +206,7 @@ test("a call shows its question, its progress and its logs, and can be cancelled
 
 test("no view is wider than a narrow window", async () => {
   const site = new Site({ edit_file: component("edit_file") });
-  await site.outcome("edit_file", { path: "long/".repeat(40), old: "a", new: "b" });
+  await site.outcome("edit_file", { path: `${"long/".repeat(40)}a`, old: "a", new: "b" });
   const page = await site.open("", { viewport: { width: 360, height: 700 } });
   const views = {
     tools: "1 tool",
@@ -214,12 +215,13 @@ test("no view is wider than a narrow window", async () => {
     "tools/edit_file/about": "Limits",
     grants: "Asking",
     history: "in this project",
+    questions: "asks for access",
   };
   for (const [route, text] of Object.entries(views)) {
     await go(page, route);
     await sees(page, text);
     const overflowing = (all) => all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.className);
-    assert.deepEqual(await page.locator("html, main, .split, .panel").evaluateAll(overflowing), [], route);
+    assert.deepEqual(await page.locator("html, .top, main, .split, .panel").evaluateAll(overflowing), [], route);
   }
 });
 

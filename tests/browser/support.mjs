@@ -35,7 +35,11 @@ export function probe(profile) {
 export class Site extends Project {
   /** @param {Record<string, Buffer>} tools */
   constructor(tools = {}) {
+    // Hooks run in order, and a console that still ran would write to the folder as it is removed.
+    let stop;
+    after(() => stop());
     super();
+    stop = () => this.console?.kill("SIGKILL") && once(this.console, "exit");
     for (const [name, wasm] of Object.entries(tools)) this.add(name, wasm);
   }
 
@@ -48,7 +52,6 @@ export class Site extends Project {
   async start() {
     const args = ["--workspace", this.workspace, "ui", "--no-open"];
     this.console = spawn(BINARY, args, { ...this.options, stdio: ["ignore", "pipe", "ignore"] });
-    after(() => this.console.kill());
     [this.url] = await once(readline.createInterface(this.console.stdout), "line");
     return this.url;
   }

@@ -1,22 +1,31 @@
 import type { JSX } from "preact";
-import { visible } from "../shared/text.ts";
+import { count, visible } from "../shared/text.ts";
 import { connection, get } from "./api.ts";
 import { Access } from "./grants/Access.tsx";
 import { History } from "./history/History.tsx";
-import { revisions, useLoaded } from "./live.ts";
+import { type Loaded, revisions, useLoaded } from "./live.ts";
 import { Dialogs } from "./parts/dialogs.tsx";
 import { Icon } from "./parts/Icon.tsx";
 import { Empty, Notice } from "./parts/notices.tsx";
+import { Questions } from "./questions/Questions.tsx";
+import { useWaiting } from "./questions/waiting.ts";
 import { link, route } from "./route.ts";
 import { switchTheme, theme } from "./theme.ts";
 import { AddButton, DropTarget } from "./tools/adding.tsx";
 import { Overview } from "./tools/Overview.tsx";
 import { ToolList } from "./tools/ToolList.tsx";
 import { ToolPage } from "./tools/ToolPage.tsx";
-import type { Listing } from "./types.ts";
+import type { Listing, Question } from "./types.ts";
 
-function Section({ listing }: { listing: Listing }): JSX.Element {
+function Section({ listing, waiting }: { listing: Listing; waiting: Loaded<Question[]> }): JSX.Element {
   const [section, name, tab] = route.value;
+  if (section === "questions") {
+    return (
+      <main key={`questions/${name}`}>
+        <Questions waiting={waiting} id={name} />
+      </main>
+    );
+  }
   if (section === "grants")
     return (
       <main>
@@ -44,9 +53,9 @@ function Section({ listing }: { listing: Listing }): JSX.Element {
   );
 }
 
-function Bar({ listing }: { listing?: Listing }): JSX.Element {
+function Bar({ listing, questions }: { listing?: Listing; questions: number }): JSX.Element {
   const current = route.value[0] ?? "tools";
-  const waiting = listing?.tools.filter((tool) => tool.pending.length > 0).length ?? 0;
+  const asking = listing?.tools.filter((tool) => tool.pending.length > 0).length ?? 0;
   return (
     <header class="top">
       <a class="brand" href={link()} aria-label="toolcell">
@@ -64,14 +73,23 @@ function Bar({ listing }: { listing?: Listing }): JSX.Element {
             aria-current={name.toLowerCase() === current ? "page" : undefined}
           >
             {name}
-            {name === "Grants" && waiting > 0 && (
+            {name === "Grants" && asking > 0 && (
               <span class="tally" title="Tools that ask for more">
-                {waiting}
+                {asking}
               </span>
             )}
           </a>
         ))}
       </nav>
+      <div aria-live="polite">
+        {questions > 0 && (
+          <a class="button waiting" href={link("questions")} aria-label={`${count(questions, "question")} waiting`}>
+            <Icon name="question" />
+            {questions}
+            <span class="label">waiting</span>
+          </a>
+        )}
+      </div>
       <AddButton />
       <button type="button" class="button quiet" aria-label="Switch between light and dark" onClick={switchTheme}>
         <Icon name={theme.value === "dark" ? "sun" : "moon"} />
@@ -82,13 +100,14 @@ function Bar({ listing }: { listing?: Listing }): JSX.Element {
 
 function Project(): JSX.Element {
   const { value: listing, error } = useLoaded(() => get<Listing>("/api/tools"), "", revisions.tools.value);
+  const waiting = useWaiting();
   const trouble =
     connection.value === "lost" ? "toolcell has stopped. Run `toolcell ui` and open the address that it prints" : error;
   return (
     <>
-      <Bar listing={listing} />
+      <Bar listing={listing} questions={waiting.value?.length ?? 0} />
       {trouble && <Notice tone="bad" text={trouble} />}
-      {listing && <Section listing={listing} />}
+      {listing && <Section listing={listing} waiting={waiting} />}
       <DropTarget />
       <Dialogs />
     </>

@@ -6,7 +6,7 @@ import { connection, lines, messageOf, request } from "./api.ts";
 
 const RETRY_MS = 1500;
 
-export const revisions = { tools: signal(0), history: signal(0) };
+export const revisions = { tools: signal(0), history: signal(0), questions: signal(0) };
 
 /** A hidden tab lets go, because a browser allows only six connections to one server. */
 export async function followChanges(): Promise<void> {

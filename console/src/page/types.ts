@@ -79,9 +79,23 @@ export interface Review {
   seal: string;
   digest: string;
   offered: Grant[];
+  /** Also asked for, and not granted by approving this review. */
+  beyond: Grant[];
+  /** Approving adds the grants to toolcell.toml. */
+  writesSettings: boolean;
   differences: string[];
   warnings: string[];
   refusals: Refusal[];
+}
+
+export interface Question {
+  id: string;
+  about: "grants" | "call" | "changes";
+  tool: string;
+  client: string | null;
+  project: string;
+  workspace: string;
+  expires: string;
 }
 
 export interface Effects {
@@ -104,6 +118,11 @@ export interface Entry extends Effects {
   moreReads: number;
   dryRun: boolean;
   undone: boolean;
+  /** It still runs, or its process was killed. */
+  unfinished: boolean;
+  client?: string;
+  conversation?: string;
+  confirmedBy?: string;
 }
 
 export interface Page {

@@ -32,7 +32,7 @@ impl ReviewRequest {
             true => operator.review_beyond(name).await?,
             false => operator.review(name, typed.as_ref().map(Grants::items)).await?,
         };
-        let seal = Digest::of(format!("{} {review}", review.seal()));
+        let seal = Digest::of(format!("{} {} {review}", review.seal(), review.writes_settings));
         Ok((review, seal))
     }
 }
@@ -58,15 +58,15 @@ pub async fn review(State(app): App, Path(name): Path<String>, Json(offer): Json
     // A damaged history is no reason to keep a person from granting.
     let refusals = app.operator.recent_refusals(&name).await.unwrap_or_default();
     Ok(Json(json!({
-           "seal": seal,
-           "digest": review.digest,
-           "offered": phrases(&review.offered),
-           "beyond": phrases(&review.beyond),
-    "writesSettings": review.writes_settings,
-    "differences": review.differences,
-           "warnings": review.warnings,
-           "refusals": refusals,
-       })))
+        "seal": seal,
+        "digest": review.digest,
+        "offered": phrases(&review.offered),
+        "beyond": phrases(&review.beyond),
+        "writesSettings": review.writes_settings,
+        "differences": review.differences,
+        "warnings": review.warnings,
+        "refusals": refusals,
+    })))
 }
 
 pub async fn approve(State(app): App, Path(name): Path<String>, Json(offer): Json<ReviewRequest>) -> Reply {

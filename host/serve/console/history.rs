@@ -27,7 +27,7 @@ pub struct Search {
 
 pub async fn find(State(app): App, Json(search): Json<Search>) -> Reply<Json<Page>> {
     let Search { tool, path, failed, changed, refused, older } = search;
-    let filter = Filter { conversation: None, tool, path, failed, changed, refused, since: None, limit: PAGE_LENGTH };
+    let filter = Filter { tool, path, failed, changed, refused, limit: PAGE_LENGTH, ..Filter::default() };
     Ok(Json(off_thread(move || app.operator.history_page(&filter, older)).await?))
 }
 

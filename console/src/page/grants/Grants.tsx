@@ -1,7 +1,7 @@
 // One tool's grants: what it has, what it asks for, and what the person adds in their own words.
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { sentence, visible } from "../../shared/text.ts";
 import { messageOf, post, toolPath } from "../api.ts";
 import { Refusals } from "../history/Effects.tsx";
@@ -20,11 +20,12 @@ const KINDS = {
   run: ["Run the command", "deploy=./deploy.sh {target:staging|prod}"],
 } as const;
 
-type Typed = Record<string, string[]>;
+/** What to review in place of the plain offer. */
+type Scope = { typed?: Record<string, string[]>; beyond?: true };
 
-async function approve(name: string, { seal }: Review, typed?: Typed): Promise<void> {
+async function approve(name: string, { seal }: Review, scope: Scope = {}): Promise<void> {
   try {
-    await post(toolPath(name, "approve"), { seal, typed });
+    await post(toolPath(name, "approve"), { seal, ...scope });
     toast(`Approved \`${name}\``);
   } finally {
     revisions.tools.value++;
@@ -34,13 +35,13 @@ async function approve(name: string, { seal }: Review, typed?: Typed): Promise<v
 async function revoke({ name, file, siblings }: Tool): Promise<void> {
   const body = (
     <p>
-      {siblings.length > 1 ? `Every tool in ${file}` : "It"} loses all that it was granted, at once and in running
-      servers too.
+      {siblings.length > 1 ? `Every tool in ${file}` : "It"} loses all that you approved, at once and in running servers
+      too. <code>toolcell.toml</code> and other people's approvals stay as they are.
     </p>
   );
-  if (!(await ask({ title: `Revoke ${name}?`, body, yes: "Revoke" }))) return;
+  if (!(await ask({ title: `Revoke your approval of ${name}?`, body, yes: "Revoke" }))) return;
   await post(toolPath(name, "revoke"));
-  toast(`\`${name}\` now has no grants`);
+  toast(`Revoked your approval of \`${name}\``);
   revisions.tools.value++;
 }
 
@@ -61,6 +62,12 @@ function Offer({ review, tool }: { review: Review; tool: Tool }): JSX.Element {
       {review.warnings.map((text) => (
         <Notice key={text} tone="warn" text={text} />
       ))}
+      {review.offered.length > 0 && (
+        <p class="muted">
+          {review.writesSettings ? "This is also written to " : "This is for you alone, and does not change "}
+          <code>toolcell.toml</code>.
+        </p>
+      )}
       {tool.siblings.length > 1 && (
         <p class="muted">
           This goes for every tool in <code>{tool.file}</code>: {tool.siblings.join(", ")}.
@@ -75,6 +82,15 @@ function Offer({ review, tool }: { review: Review; tool: Tool }): JSX.Element {
   );
 }
 
+/** Shows a review in a dialog, and approves it on a yes. Resolves to whether it did. */
+async function reviewApart(tool: Tool, scope: Scope, yes: string): Promise<boolean> {
+  const review = await post<Review>(toolPath(tool.name, "review"), scope);
+  const body = <Offer review={review} tool={tool} />;
+  if (!(await ask({ title: `Allow ${tool.name} (${review.digest.slice(0, 12)}) to`, body, yes }))) return false;
+  await approve(tool.name, review, scope);
+  return true;
+}
+
 /** Its field is never filled in for the person: a typed path can lift a protection, and a tool's path must not. */
 function OwnWords({ tool }: { tool: Tool }): JSX.Element {
   const [kind, setKind] = useState<keyof typeof KINDS>("read");
@@ -82,12 +98,7 @@ function OwnWords({ tool }: { tool: Tool }): JSX.Element {
   const [error, setError] = useState("");
   const offer = async () => {
     setError("");
-    const typed = { [kind]: [text.trim()] };
-    const review = await post<Review>(toolPath(tool.name, "review"), { typed });
-    const body = <Offer review={review} tool={tool} />;
-    if (!(await ask({ title: `Allow ${tool.name} (${review.digest.slice(0, 12)}) to`, body, yes: "Allow" }))) return;
-    await approve(tool.name, review, typed);
-    setText("");
+    if (await reviewApart(tool, { typed: { [kind]: [text.trim()] } }, "Allow")) setText("");
   };
   const submit = (event: Event) => {
     event.preventDefault();
@@ -165,6 +176,33 @@ function Asked({ tool, latest }: { tool: Tool; latest: Review }): JSX.Element {
   );
 }
 
+/** What goes past an earlier choice, and so takes a yes of its own. */
+function Beyond({ tool, review }: { tool: Tool; review: Review }): JSX.Element {
+  const isOpen = useRef(false);
+  const open = async () => {
+    if (isOpen.current) return;
+    isOpen.current = true;
+    await reviewApart(tool, { beyond: true }, "Grant wider access").catch(report);
+    isOpen.current = false;
+  };
+  return (
+    <Panel title="It would also like to">
+      <div class="body stack">
+        <GrantList grants={review.beyond} />
+        <p class="muted">
+          This goes beyond what you or your team chose for it.
+          {review.offered.length > 0 && " Allow, above, does not grant it."}
+        </p>
+        <div class="actions">
+          <button type="button" class="button" onClick={open}>
+            Review wider access
+          </button>
+        </div>
+      </div>
+    </Panel>
+  );
+}
+
 export function Grants({ tool }: { tool: Tool }): JSX.Element {
   const revision = revisions.tools.value;
   const { value: review, error } = useLoaded(() => post<Review>(toolPath(tool.name, "review")), tool.name, revision);
@@ -182,6 +220,7 @@ export function Grants({ tool }: { tool: Tool }): JSX.Element {
           />
         )}
         {isOpen && <Asked tool={tool} latest={review} />}
+        {review && review.beyond.length > 0 && <Beyond tool={tool} review={review} />}
         <Panel
           title="It may"
           extra={

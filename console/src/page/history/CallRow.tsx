@@ -1,4 +1,4 @@
-import type { JSX } from "preact";
+import { Fragment, type JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Diff } from "../../shared/Diff.tsx";
 import { count, duration, visible } from "../../shared/text.ts";
@@ -54,16 +54,39 @@ function Changes({ id }: { id: string }): JSX.Element {
   );
 }
 
+function Caller({ client, conversation, confirmedBy }: Entry): JSX.Element | null {
+  const facts = Object.entries({ "Called by": client, Conversation: conversation, "Confirmed by": confirmedBy });
+  const known = facts.filter(([, value]) => value);
+  if (known.length === 0) return null;
+  return (
+    <dl class="facts">
+      {known.map(([label, value = ""]) => (
+        <Fragment key={label}>
+          <dt>{label}</dt>
+          <dd>{visible(value)}</dd>
+        </Fragment>
+      ))}
+    </dl>
+  );
+}
+
 function Details({ call }: { call: Entry }): JSX.Element {
   const hasChanges = call.changed.length > 0;
   // A held page may no longer be among those that are fetched again.
   const [wasUndoneHere, setUndoneHere] = useState(false);
   return (
     <div class="details stack">
+      {call.unfinished && (
+        <Notice
+          tone="warn"
+          text="It is still running, or its process was killed. It may have done more than is listed"
+        />
+      )}
+      <Caller {...call} />
       {gist(call) ? (
         <Effects call={call} read={call.read} moreReads={call.moreReads} />
       ) : (
-        <p class="muted">It touched no file and sent nothing.</p>
+        !call.unfinished && <p class="muted">It touched no file and sent nothing.</p>
       )}
       {hasChanges && <Changes id={call.id} />}
       <div class="actions">
@@ -99,7 +122,7 @@ export function CallRow({
   isOpen: boolean;
   onToggle: () => void;
 }): JSX.Element {
-  const tone = call.error ? "bad" : call.refusals.length > 0 ? "warn" : "good";
+  const tone = call.error ? "bad" : call.unfinished ? "open" : call.refusals.length > 0 ? "warn" : "good";
   return (
     <li class="call">
       <button type="button" data-call={call.id} aria-expanded={isOpen} onClick={onToggle}>
@@ -110,11 +133,15 @@ export function CallRow({
         <strong>{visible(call.tool)}</strong>
         <span class="gist">
           {call.error && <span class="badge bad">{call.error.replace("_", " ")}</span>}
+          {call.unfinished && <span class="badge warn">unfinished</span>}
           {call.dryRun && <span class="badge">dry run</span>}
           {call.undone && <span class="badge">undone</span>}
           {gist(call)}
         </span>
-        <span class="took muted">{duration(call.durationMicros)}</span>
+        <span class="took muted">
+          {call.client && <span class="client">{visible(call.client)}</span>}
+          {!call.unfinished && duration(call.durationMicros)}
+        </span>
       </button>
       {isOpen && <Details call={call} />}
     </li>

@@ -48,9 +48,18 @@ function dismiss(): void {
   message.value = undefined;
 }
 
+/** The second half of a double click was aimed at what opened the dialog. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) event.preventDefault();
+}
+
 function Dialog({ title, body, yes, settle }: Open): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    dialog.current?.showModal();
+    // The focus has gone to a button, which in a long question is at the end.
+    dialog.current?.scrollTo(0, 0);
+  }, []);
   const close = ({ currentTarget: closed }: { currentTarget: HTMLDialogElement }) =>
     settle(closed.returnValue === "yes" ? new FormData(closed.querySelector("form") ?? undefined) : undefined);
   return (
@@ -62,7 +71,7 @@ function Dialog({ title, body, yes, settle }: Open): JSX.Element {
           <button type="button" class="button" onClick={() => dialog.current?.close()}>
             Cancel
           </button>
-          <button type="submit" class="button primary" value="yes">
+          <button type="submit" class="button primary" value="yes" onClick={ignoreSecondClick}>
             {yes}
           </button>
         </div>

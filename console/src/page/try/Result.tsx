@@ -8,6 +8,7 @@ import { Text } from "../../shared/Some.tsx";
 import { count, duration, size, visible } from "../../shared/text.ts";
 import { Effects } from "../history/Effects.tsx";
 import { Notice, Panel } from "../parts/notices.tsx";
+import { YesOrNo } from "../parts/YesOrNo.tsx";
 import { link } from "../route.ts";
 import type { Outcome } from "../types.ts";
 import { CardFrame } from "./CardFrame.tsx";
@@ -79,7 +80,7 @@ function Logs({ logs: { stdout, stderr, truncated } }: Outcome): JSX.Element | n
   );
 }
 
-export function Result({ run, onAnswer }: { run: Run; onAnswer: (yes: boolean) => void }): JSX.Element {
+export function Result({ run, onAnswer }: { run: Run; onAnswer: (yes: boolean) => Promise<void> }): JSX.Element {
   const { tool, outcome, question, trouble } = run;
   const [which, setWhich] = useState<"Its own" | "Built-in">("Its own");
   const top = useRef<HTMLDivElement>(null);
@@ -100,15 +101,7 @@ export function Result({ run, onAnswer }: { run: Run; onAnswer: (yes: boolean) =
       {question && (
         <Panel title="Confirm">
           <div class="body stack">
-            <Text text={question.text} />
-            <div class="actions">
-              <button type="button" class="button primary" onClick={() => onAnswer(true)}>
-                Yes
-              </button>
-              <button type="button" class="button" onClick={() => onAnswer(false)}>
-                No
-              </button>
-            </div>
+            <YesOrNo key={question.id} text={question.text} onAnswer={onAnswer} />
           </div>
         </Panel>
       )}

@@ -31,7 +31,7 @@ interface Controls {
   run?: Run;
   isRunning: boolean;
   start: (input: string, dryRun: boolean) => Promise<void>;
-  answer: (yes: boolean) => void;
+  answer: (yes: boolean) => Promise<void>;
   cancel: () => void;
 }
 
@@ -55,9 +55,9 @@ export function useRun(tool: Tool): Controls {
       update({ trouble: messageOf(error), question: undefined });
     }
   };
-  const answer = (yes: boolean) => {
+  const answer = async (yes: boolean) => {
     update({ question: undefined });
-    post(`/api/questions/${run?.question?.id}`, yes).catch(report);
+    await post(`/api/questions/${run?.question?.id}`, yes).catch(report);
   };
   const cancel = () => void post(`/api/calls/${run?.id}/cancel`).catch(report);
   return { run, isRunning: run !== undefined && !run.outcome && !run.trouble, start, answer, cancel };
