@@ -17,8 +17,8 @@ use super::postpone::Held;
 use crate::base::digest::{Digest, random_hex};
 use crate::base::error::{During, Error, Result};
 use crate::base::files::{
-    create_private_dir, from_versioned_json, is_older_than, lock_briefly_held, paths_in, read_text, save_json,
-    write_atomically,
+    create_private_dir, from_versioned_json, if_present, is_older_than, lock_briefly_held, paths_in, read_text,
+    save_json, write_atomically,
 };
 use crate::base::home::Places;
 
@@ -92,7 +92,7 @@ pub(crate) struct Waiting {
 /// The questions, which no other thread or process changes meanwhile.
 pub(crate) struct Locked<'a> {
     waiting: &'a Waiting,
-    pub all: Vec<Stored>,
+    all: Vec<Stored>,
     _lock: File,
 }
 
@@ -104,6 +104,11 @@ impl Waiting {
             let _ = waiting.lock();
         }
         Arc::new(waiting)
+    }
+
+    /// Unlike [`Self::lock`], it creates nothing.
+    pub fn all(&self) -> Result<Vec<Stored>> {
+        if self.dir.exists() { Ok(self.lock()?.all) } else { Ok(Vec::new()) }
     }
 
     /// Also removes the questions that have expired.
@@ -220,7 +225,7 @@ fn read(path: &Path) -> Result<Option<Stored>> {
 
 fn remove_files(text_path: &Path) -> Result<()> {
     for path in [&text_path.with_extension("json"), text_path] {
-        crate::base::files::if_present(fs::remove_file(path)).during("remove", path)?;
+        if_present(fs::remove_file(path)).during("remove", path)?;
     }
     Ok(())
 }

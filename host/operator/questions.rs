@@ -11,7 +11,7 @@ impl Operator {
     pub async fn pending(&self) -> Result<Vec<PendingQuestion>> {
         let projects: Vec<_> =
             self.parts().places.in_all_checkouts().into_iter().map(|places| places.project).collect();
-        let mut all = self.parts().waiting.lock()?.all;
+        let mut all = self.parts().waiting.all()?;
         all.retain(|stored| stored.answer.is_none() && projects.contains(&stored.question.project));
         let mut pending = Vec::new();
         for stored in all {

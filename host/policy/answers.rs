@@ -42,10 +42,9 @@ impl Policy {
             before: before.as_ref(),
         };
         let Some(user) = self.user.as_ref().filter(|_| review.is_user_tool) else { return self.store(&whole) };
-        let local =
-            Share { key: user_tool_key(&review.tool), includes: Grant::is_local, writes_settings: false, ..whole };
+        let local = Share { key: user_tool_key(&review.tool), includes: Grant::is_local, ..whole };
         self.store(&local)?;
-        user.store(&Share { includes: |grant| !grant.is_local(), ..whole })
+        user.store(&Share { includes: |grant| !grant.is_local(), writes_settings: review.is_typed(), ..whole })
     }
 
     fn store(&self, share: &Share<'_>) -> Result<()> {

@@ -30,7 +30,7 @@ pub struct Review {
     pub releases_card: bool,
     /// What else is asked for, which this review does not grant.
     pub beyond: Vec<Grant>,
-    /// Approving it adds its grants to `toolcell.toml`. Otherwise they are this person's alone.
+    /// Approving it adds its grants to the project's `toolcell.toml`. Otherwise they are this person's alone.
     pub writes_settings: bool,
     pub(super) is_user_tool: bool,
     pub(super) source: Source,
@@ -78,6 +78,7 @@ impl Review {
                 (std::iter::once(grant.clone()).chain(settings).collect(), Vec::new(), Source::Asked, false)
             }
         };
+        let is_user_tool = snapshot.is_user_tool(component.name);
         let mut together = grants.clone();
         together.extend(offered.clone());
         let mut warnings = warnings(&together, snapshot);
@@ -100,8 +101,8 @@ impl Review {
             own_source: None,
             releases_card: component.definition.manifest.card.is_some() && !snapshot.is_approved(component),
             beyond,
-            writes_settings,
-            is_user_tool: snapshot.is_user_tool(component.name),
+            writes_settings: writes_settings && !is_user_tool,
+            is_user_tool,
             source,
             blank: Approval::empty(component),
         })

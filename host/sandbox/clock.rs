@@ -84,10 +84,10 @@ impl Clock {
     pub fn keep_ticking(self: &Arc<Self>) -> Ticking {
         self.guests.fetch_add(1, SeqCst);
         self.was_used.store(true, SeqCst);
-        if self.is_parked.load(SeqCst) {
-            if let Some(thread) = &*self.thread.lock() {
-                thread.unpark();
-            }
+        if self.is_parked.load(SeqCst)
+            && let Some(thread) = &*self.thread.lock()
+        {
+            thread.unpark();
         }
         Ticking(self.clone())
     }

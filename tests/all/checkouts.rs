@@ -12,7 +12,7 @@ fn repository(flags: &[&str]) -> Fixture {
     let main = Fixture::probe(flags);
     main.write(".gitignore", "*.wasm\n");
     main.write("a", "main's");
-    main.write("go.sh", "echo main's\n");
+    main.write("go.sh", "echo unchanged\n");
     for args in [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "start"]] {
         main.git(args);
     }
@@ -77,7 +77,7 @@ fn only_identical_bytes_and_commands_follow_into_a_worktree() {
     assert_eq!((is_own(&main), is_own(&tree)), (true, false));
 
     let (mut server, go) = (tree.serve(), json!([["run", { "name": "go" }]]));
-    assert!(server.steps(go.clone()).to_string().contains("main's"));
+    assert!(server.steps(go.clone()).to_string().contains("unchanged"));
     tree.write("go.sh", "touch ran\n");
     server.steps(go.clone());
     assert_eq!(tree.read("ran"), None);

@@ -28,6 +28,7 @@ fn a_clients_habits_run_and_a_misspelt_field_does_not() {
             assert_error(&client.call("repo_search", wrong), "invalid_input", "");
         }
     }
+    assert_eq!(project.serve_http().call(json!({ "name": "list_files", "arguments": null }))["isError"], false);
 }
 
 #[test]

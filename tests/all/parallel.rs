@@ -79,7 +79,8 @@ fn only_a_call_that_lost_to_another_call_and_did_nothing_outside_runs_again() {
     assert_eq!((&answers(&result)[0], project.read("count").unwrap(), runs), (&json!(2), "2".into(), 2));
 
     let rival = rival(json!([increment()]));
-    let meddlings: [(&str, &dyn Fn(&Fixture)); 4] = [
+    type Meddling<'a> = &'a dyn Fn(&Fixture);
+    let meddlings: [(&str, Meddling<'_>); 4] = [
         ("POST", &rival),
         ("GET", &person),
         ("GET", &|project| {

@@ -57,3 +57,34 @@ fn a_commit_that_version_1_left_half_made_is_reversed_from_a_subfolder_too() {
     project.run(&["--workspace", "sub", "list"]).ok();
     assert_eq!(project.read("sub/a.txt").unwrap(), "old");
 }
+
+const PERSONAL_APPROVALS: &str = r#"{"version":1,"tools":{"probe":{"digest":"DIGEST","grants":{"read":["docs"]},"typed":{},"declined":{},"personal":{"read":["docs"]},"inherited":{},"own_source":null,"seen":{"description":"","input_schema":"DIGEST","needs":{}}}}}"#;
+const WHEREABOUTS: &str = r#"{"version":1,"project":"OLD","id":{"device":1,"inode":2,"created":{"secs_since_epoch":1798896241,"nanos_since_epoch":0}}}"#;
+const QUESTION: &str = r#"{"version":1,"question":{"id":"3fa85f64","about":"call","tool":"probe","client":"test","project":"PROJECT","workspace":"PROJECT","expires":"2999-01-01T00:00:00Z"},"binding":"DIGEST","seal":null,"answer":null}"#;
+const CONVERSATION: &str =
+    r#"{"version":1,"tools":{"greet":{"has_succeeded":true,"inputs":["DIGEST"]}},"memories":{"greet":{"json":"{}"}}}"#;
+
+#[test]
+fn personal_grants_whereabouts_questions_and_conversations_open_whole() {
+    let project = Fixture::with_manifest(json!({ "prerequisites": ["greet"] }));
+    let digest = Digest::of(fs::read(project.dir.join("tools/probe.wasm")).unwrap()).to_string();
+    let (dir, old) = (project.dir.to_str().unwrap(), format!("{}/gone/my projéct", project.outside.path().display()));
+    let key_of = |text: &str| Digest::of(text).to_string()[..32].to_owned();
+    let (key, old_key) = (key_of(dir), key_of(&old));
+    for (path, sample) in [
+        (format!("projects/{old_key}/approvals-{old_key}.json"), PERSONAL_APPROVALS),
+        (format!("projects/{old_key}/project.json"), WHEREABOUTS),
+        ("questions/3fa85f64.json".into(), QUESTION),
+        ("questions/3fa85f64.txt".into(), "The input.\nRun it?"),
+        (format!("conversations/{}.json", key_of(&format!("{key}-{key} one"))), CONVERSATION),
+    ] {
+        let filled = sample.replace("DIGEST", &digest).replace("OLD", &old).replace("PROJECT", dir);
+        project.write(&format!("../home/data/{path}"), filled);
+    }
+    finish(project.program("chmod").args(["700", "../home/data"]), "").ok();
+
+    project.run_on_terminal(&["list"], "y\n").ok();
+    assert_eq!(project.granted("probe"), json!({ "read": ["docs"] }));
+    assert!(project.answer("y\n").contains("The input."));
+    value(project.call_with("probe", json!({}), &["--conversation", "one"]));
+}

@@ -8,8 +8,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, Request};
 use axum::http::StatusCode;
+use axum::http::header::CONTENT_LENGTH;
 use axum::response::IntoResponse;
 use axum::routing::{any, get, post};
 use axum::{Json, Router, middleware};
@@ -24,6 +26,7 @@ pub use gate::Token;
 
 use super::MAX_MESSAGE_BYTES;
 use super::mcp::Server;
+use crate::serve::mcp::null_arguments;
 use crate::{Asking, Project, Result};
 use gate::Gate;
 
@@ -74,7 +77,10 @@ pub async fn http(
         if may_open_session && sessions.sessions.read().await.len() >= MAX_SESSIONS {
             return gate::overloaded();
         }
-        mcp.handle(request).await.into_response()
+        match without_null_arguments(request).await {
+            Ok(request) => mcp.handle(request).await.into_response(),
+            Err(_) => gate::refusal(StatusCode::BAD_REQUEST, "the request's body ended early"),
+        }
     };
 
     let is_ready = Arc::new(AtomicBool::new(false));
@@ -109,4 +115,14 @@ pub async fn http(
         () = connections::serve(listener, router, stop.clone()) => Ok(()),
         () = draining => Ok(()),
     }
+}
+
+async fn without_null_arguments(request: Request) -> Result<Request, axum::Error> {
+    let length = request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
+    if length.is_none_or(|length| length > null_arguments::MAX_BYTES) {
+        return Ok(request);
+    }
+    let (head, body) = request.into_parts();
+    let bytes = axum::body::to_bytes(body, null_arguments::MAX_BYTES).await?;
+    Ok(Request::from_parts(head, null_arguments::dropped_from(&bytes).map_or_else(|| bytes.into(), Body::from)))
 }

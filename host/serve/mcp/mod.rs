@@ -2,6 +2,7 @@
 
 mod asking;
 mod calling;
+pub mod null_arguments;
 mod shapes;
 mod tool_list;
 

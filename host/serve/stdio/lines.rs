@@ -18,6 +18,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::base::notices::Notices;
 use crate::serve::MAX_MESSAGE_BYTES;
+use crate::serve::mcp::null_arguments;
 
 const MAX_UNSENT_BYTES: usize = 32 << 20;
 /// Of each end of a line that is too long, where its id stands.
@@ -112,7 +113,8 @@ impl Lines {
             let error = ErrorData::invalid_request(cause, None);
             Err(id_at_either_end(line).map(|id| ServerJsonRpcMessage::error(error, Some(id)).into()))
         } else {
-            serde_json::from_slice(line).or_else(|error| unreadable(line, &error))
+            let mended = null_arguments::dropped_from(line);
+            serde_json::from_slice(mended.as_deref().unwrap_or(line)).or_else(|error| unreadable(line, &error))
         };
         self.line.clear();
         self.line.shrink_to(BUFFER_BYTES);

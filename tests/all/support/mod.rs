@@ -194,7 +194,7 @@ impl Fixture {
     /// The same person, in another folder.
     pub fn at(&self, dir: impl AsRef<Path>) -> Self {
         let mut env = self.env.clone();
-        env.push(("TOOLCELL_HOME", self.home().display().to_string()));
+        env.insert(0, ("TOOLCELL_HOME", self.home().display().to_string()));
         let dir = self.dir.join(dir);
         fs::create_dir_all(&dir).unwrap();
         Self { outside: TempDir::new().unwrap(), dir: dir.canonicalize().unwrap(), env }

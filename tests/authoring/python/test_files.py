@@ -53,8 +53,6 @@ def test_a_workspace_that_is_named_through_a_link_has_both_paths(
     assert ordinary.error("read", f"{link}/src/a.txt")["code"] == "denied"
 
     linked = replace(ordinary, project=replace(ordinary.project, flags=("--workspace", str(link))))
-    granted = linked.project.run("allow", "ordinary", "--env", f"TOOLCELL_WORKSPACE_ALIASES={link}", "--yes")
-    assert granted.returncode == 0 or "itself" in granted.stderr, granted.stderr
     assert linked.value("read", f"{link}/src/a.txt") == linked.value("read", f"{root}/src/a.txt") == "a"
     assert linked.value("in_folder", f"{link}/src", "a.txt") == [f"{root}/src", f"{root}/src/a.txt", "a", "a"]
     assert linked.value("sent_paths", [f"{link}/src/"], False) == ["src/"]

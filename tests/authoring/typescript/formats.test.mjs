@@ -112,9 +112,7 @@ test("a CMND tool gets each call's context, and the host's variables are not ask
   assert.deepEqual(notes, []);
   assert.deepEqual(await project.callAsCmnd("asked", {}), { context: {} });
   for (const context of [{ conversationId: "one", senderPhoneNumber: "+100" }, { conversationId: "two" }]) {
-    const isGranted = await project.tryGrantVariable("asked", "TOOLCELL_CONTEXT", JSON.stringify(context));
-    const value = isGranted ? await project.value("asked") : await project.callAsCmnd("asked", context);
-    assert.deepEqual(value, { context });
+    assert.deepEqual(await project.callAsCmnd("asked", context), { context });
   }
 });
 

@@ -144,7 +144,6 @@ test("a workspace that is named through a link has both paths", async (t) => {
     project.workspace = workspace;
     fs.rmSync(path.join(project.folder, "toolcell.toml"), { force: true });
   });
-  await project.tryGrantVariable("probe", "TOOLCELL_WORKSPACE_ALIASES", link);
   const value = await run(`return [
     fs.readFileSync("${link}/d/a.txt", "utf8"), fs.readFileSync("${workspace}/d/a.txt", "utf8"),
     fs.realpathSync("${link}/inner/a.txt"), toolcell.workspacePath("${link}/d/"),

@@ -104,13 +104,6 @@ export class Project {
     if (flags.length > 0) await this.succeed(["allow", name, ...flags, "--yes"]);
   }
 
-  /** Grants a variable, and returns false if the host keeps that name for itself. */
-  async tryGrantVariable(name, variable, value) {
-    const { status, stderr } = await this.toolcell(["allow", name, "--env", `${variable}=${value}`, "--yes"]);
-    if (status !== 0) assert.match(stderr, /itself/);
-    return status === 0;
-  }
-
   async outcome(name, input, ...flags) {
     const { stdout, stderr } = await this.toolcell(["call", name, "-", "--json", ...flags], JSON.stringify(input));
     assert.ok(stdout, stderr);
