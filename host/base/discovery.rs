@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::files::paths_in;
-use super::home::{SETTINGS_FILE, TOOLS_DIR};
+use super::home::{SETTINGS_FILE, TOOLS_DIR, has_user_tools};
 use super::os;
 use super::repository::{self, Checkout, carried_over};
 
@@ -20,7 +20,9 @@ pub fn nearest_project(start: &Path) -> PathBuf {
             break;
         }
         let in_main = checkout.as_ref().map(|checkout| carried_over(dir, &checkout.root, &checkout.main));
-        if is_project(dir) || in_main.is_some_and(|dir| is_project(&dir)) {
+        // Those tools are in every project, so any repository is one.
+        let is_home_of_user_tools = || repository::is_root(dir) && has_user_tools();
+        if is_project(dir) || in_main.is_some_and(|dir| is_project(&dir)) || is_home_of_user_tools() {
             return if dir == real { start.into() } else { dir.into() };
         }
         if repository::is_root(dir) {
@@ -40,6 +42,5 @@ fn is_project(dir: &Path) -> bool {
 pub fn in_same_checkout(path: &Path, current_dir: &Path) -> Option<PathBuf> {
     let path = path.canonicalize().ok()?;
     let (named, current) = (Checkout::containing(&path)?, Checkout::containing(&current_dir.canonicalize().ok()?)?);
-    (current.is_linked() && !named.is_linked() && current.main == named.main)
-        .then(|| carried_over(&path, &named.root, &current.root))
+    (current.is_linked() && current.main == named.main).then(|| carried_over(&path, &named.root, &current.root))
 }

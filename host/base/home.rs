@@ -7,7 +7,7 @@ use etcetera::BaseStrategy;
 
 use super::digest::Digest;
 use super::error::{During, Error, Result};
-use super::files::{create_private_dir, resolve_existing};
+use super::files::{create_private_dir, paths_in, resolve_existing};
 use super::os;
 use super::repository::{Checkout, carried_over};
 
@@ -175,6 +175,12 @@ impl Places {
     pub(crate) fn all_projects_data(&self) -> PathBuf {
         self.data.join("projects")
     }
+}
+
+/// Whether the person has any tool in every project.
+pub fn has_user_tools() -> bool {
+    let dirs = named_home(None).and_then(|home| own_dirs(home.as_deref()));
+    dirs.is_ok_and(|(data, _)| paths_in(&data.join(USER_DIR).join(TOOLS_DIR)).next().is_some())
 }
 
 fn named_home(home: Option<&Path>) -> Result<Option<PathBuf>> {

@@ -98,6 +98,7 @@ impl Options {
         // If this fails or would wait, each use of the workspace tries again. Revoking must still work.
         let _ = workspace.journal.recover_unless(&|| true);
         let policy = Arc::new(Policy::new(&places));
+        policy.forget_removed_worktree()?;
         // Without this note, only a later move goes unrecognised.
         let _ = policy.note_whereabouts_if_in_use();
         let helper = Helper::new(self.compiler.clone());

@@ -153,7 +153,7 @@ async fn allow_step_by_step(operator: &Operator, name: &str) -> Result<()> {
         answers.push(settle(operator, &offer, "Allow this?").await?);
     }
     for review in operator.review_refusals(name).await.unwrap_or_default() {
-        answers.push(settle(operator, &review, "It was refused just this. Allow it?").await?);
+        answers.push(settle(operator, &review, "It was refused this in a call. Allow it?").await?);
     }
     let beyond = operator.review_beyond(name).await?;
     // Whoever said no to the offer does not want more than it.
@@ -216,7 +216,7 @@ async fn allow_all(operator: &Operator) -> Result<()> {
 
 async fn print_digest(operator: &Operator) -> Result<()> {
     let all = operator.review_afresh().await?;
-    say(&all);
+    say(if all.reviews.is_empty() { "No tool of this project asks for anything.".into() } else { all.to_string() });
     show(all.digest())
 }
 

@@ -29,8 +29,11 @@ impl Args {
         let (name, grants) = (one_line(&self.name, 80), self.access.grants(here)?);
         // The approval goes first, so that a broken `toolcell.toml` cannot keep a grant alive.
         if !grants.is_empty() {
-            operator.revoke_grants(&self.name, &grants)?;
+            let wider = operator.revoke_grants(&self.name, &grants)?;
             say(format!("Taken back from {name}: {}.", join(&grants, "; ")));
+            if !wider.is_empty() {
+                say(format!("It may still {}, which covers that. Revoke that too to end it.", join(wider, "; ")));
+            }
         } else if operator.revoke(&self.name)? {
             say(format!("{name} now has no grants."));
         } else if operator.has_tool(&self.name) {

@@ -73,14 +73,17 @@ impl AddArgs {
 impl Consent {
     async fn install(&self, project: &Project, candidates: &[Candidate]) -> Result<()> {
         let (names, text) = (join(candidates.iter().map(Candidate::name), ", "), join(candidates, "\n"));
+        let were = if candidates.len() == 1 { "was" } else { "were" };
         if self.yes || !can_ask() {
             say(&text);
         }
         if !self.yes && !can_ask() {
-            bail!("{names} was not installed, because there is no terminal to ask on. Run this on one, or add --yes");
+            bail!(
+                "{names} {were} not installed, because there is no terminal to ask on. Run this on one, or add --yes"
+            );
         }
         if !self.yes && ask_about(&text, "Install this?") != Some(true) {
-            bail!("{names} was not installed");
+            bail!("{names} {were} not installed");
         }
         for candidate in candidates {
             candidate.install()?;

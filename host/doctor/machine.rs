@@ -22,7 +22,16 @@ pub fn state(project: &Project) -> Vec<Finding> {
         Err(error) => Level::Problem.about("engine", error),
     };
     vec![
-        Level::Ok.about("project", places.project.display()),
+        match Operator::new(project).former_places() {
+            Some(former) => Level::Note.about(
+                "project",
+                format!(
+                    "if it was {}, `toolcell list` in a terminal brings its approvals back",
+                    former.project.display()
+                ),
+            ),
+            None => Level::Ok.about("project", places.project.display()),
+        },
         judged("workspace", project.parts().workspace.journal.recover().map(|()| places.workspace.display())),
         judged("data", has_room(&places.data)),
         judged("cache", has_room(&places.cache)),

@@ -67,7 +67,9 @@ fn approval(ListedTool { tool, permit, .. }: &ListedTool, policy: &Snapshot) -> 
         _ if permit.suspended => (Level::Problem, "its config or environment is not as you approved it"),
         (true, ..) => return None,
         (_, true, false) => (Level::Note, "nothing is approved for it at this path, as after a clone or a move"),
-        (_, false, _) => (Level::Note, "it asks for access, and toolcell.toml lists none for it"),
+        (_, false, _) if !policy.is_user_tool(&tool.stem) => {
+            (Level::Note, "it asks for access, and toolcell.toml lists none for it")
+        }
         _ if permit.unanswered => (Level::Note, "it asks for more than it was granted"),
         _ => return None,
     };

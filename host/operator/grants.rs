@@ -87,8 +87,8 @@ impl Operator {
         Ok(self.parts().policy.revoke(&stem)? | stale?)
     }
 
-    /// Takes back these grants, and leaves the tool its others.
-    pub fn revoke_grants(&self, name: &str, grants: &[Grant]) -> Result<()> {
+    /// Takes back these grants, and leaves the tool its others. Returns those of them that still cover one.
+    pub fn revoke_grants(&self, name: &str, grants: &[Grant]) -> Result<Vec<Grant>> {
         self.parts().policy.revoke_grants(&self.stem_of(name), grants)
     }
 

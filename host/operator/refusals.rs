@@ -40,7 +40,12 @@ impl Operator {
     pub async fn review_refusals(&self, name: &str) -> Result<Vec<Review>> {
         let mut reviews: Vec<Review> = Vec::new();
         for grant in self.recent_refusals(name).await?.iter().filter_map(|refusal| self.grant_for(refusal)) {
-            let review = self.review_of(name, Wanted::Refused(grant.clone())).await?;
+            let mut review = self.review_of(name, Wanted::Refused(grant.clone())).await?;
+            if let Grant::Read(path) | Grant::Write(path) = &grant
+                && self.parts().places.workspace.join(path.to_string()).is_dir()
+            {
+                review.warnings.push(format!("{path} is a folder, so this covers everything below it."));
+            }
             let is_new = !reviews.iter().any(|other| grant.is_within(&other.offered));
             if is_new && reviews.len() < MAX_OFFERED && !self.parts().policy.current().has_declined(&review, &grant) {
                 reviews.push(review);

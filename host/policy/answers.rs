@@ -85,6 +85,7 @@ impl Share<'_> {
         } else {
             approval.inherited.extend(self.of(before.restrictions().into_iter().chain(before.last_agreed())));
             approval.personal.extend(self.of(before.personal.items()));
+            approval.declined.extend(self.of(before.declined_for(approval.digest)));
         }
         approval
     }

@@ -74,6 +74,16 @@ impl Approval {
         Some(widening(&self.grants)).filter(|own| !own.is_empty()).unwrap_or_else(|| widening(&self.inherited))
     }
 
+    /// What the person has refused a tool with these bytes. A no outlasts the bytes that it was said to.
+    pub fn declined_for(&self, digest: Digest) -> Vec<Grant> {
+        let mut declined = self.declined.items();
+        if digest != self.digest {
+            let agreed = self.last_agreed();
+            declined.retain(|grant| !grant.is_within(&agreed));
+        }
+        declined
+    }
+
     /// Adds an approval of the same bytes that was given elsewhere. Where only one value can hold, ours does.
     pub fn absorb(&mut self, other: &Self) {
         let ours = self.grants.items();

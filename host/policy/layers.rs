@@ -62,7 +62,10 @@ impl Policy {
     fn inherit_from(&self, main: &Self, snapshot: &mut Snapshot) -> Result<()> {
         let Layer { settings, approvals, secrets } = main.read_other_layer(&mut snapshot.sources)?;
         for (name, table) in settings.tools {
-            snapshot.settings.tools.entry(name).or_insert(table);
+            if !snapshot.settings.tools.contains_key(&name) {
+                snapshot.settings.bounded.extend(settings.bounded.get(&name).cloned());
+                snapshot.settings.tools.insert(name, table);
+            }
         }
         for (name, pin) in settings.pins {
             snapshot.settings.pins.entry(name).or_insert(pin);
@@ -70,10 +73,15 @@ impl Policy {
         snapshot.secrets.add_missing(secrets);
         for (name, mut approval) in approvals.tools {
             approval.own_source = None;
-            let mut differing = approval.grants.run.clone();
-            differing.retain(|rule| {
-                !names_the_same_files(rule, [&self.places.workspace, &main.places.workspace], &mut snapshot.sources)
-            });
+            let mut differing = Vec::new();
+            for rule in &approval.grants.run {
+                let files =
+                    differing_files(rule, [&self.places.workspace, &main.places.workspace], &mut snapshot.sources);
+                if !files.is_empty() {
+                    differing.push(rule.clone());
+                    snapshot.differing_commands.push((rule.clone(), files));
+                }
+            }
             let differs = |grant: &Grant| matches!(grant, Grant::Run(rule) if differing.contains(rule));
             approval.grants.retain(|grant| !differs(grant));
             approval.declined.retain(|grant| !differs(grant));
@@ -89,6 +97,7 @@ impl Policy {
         snapshot.secrets.add_missing(secrets);
         for file in paths_in(&self.places.tools()) {
             let Some(name) = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".wasm")) else { continue };
+            snapshot.settings.bounded.remove(name);
             snapshot.settings.tools.remove(name);
             snapshot.settings.tools.extend(settings.tools.remove_entry(name));
             snapshot.settings.pins.remove(name);
@@ -105,18 +114,22 @@ impl Policy {
     }
 }
 
-fn names_the_same_files(rule: &CommandRule, [ours, theirs]: [&Path; 2], sources: &mut Sources) -> bool {
-    let mut are_same = true;
+/// The files that a command names, and that are not the same in both workspaces.
+fn differing_files(rule: &CommandRule, [ours, theirs]: [&Path; 2], sources: &mut Sources) -> Vec<String> {
+    let mut found = Vec::new();
     for word in rule.possible_files() {
         let [ours, theirs] = [ours.join(&word), theirs.join(&word)];
-        if ours != theirs && !(ours.is_dir() && theirs.is_dir()) {
-            sources.add_changeable(&ours);
-            sources.add_changeable(&theirs);
-            // A file that only the main checkout has cannot be run here.
-            are_same &= !ours.exists() || digest_of(&ours).is_some_and(|digest| Some(digest) == digest_of(&theirs));
+        if ours == theirs || (ours.is_dir() && theirs.is_dir()) {
+            continue;
+        }
+        sources.add_changeable(&ours);
+        sources.add_changeable(&theirs);
+        // A file that only the main checkout has cannot be run here.
+        if ours.exists() && digest_of(&ours).is_none_or(|digest| Some(digest) != digest_of(&theirs)) {
+            found.push(word);
         }
     }
-    are_same
+    found
 }
 
 fn digest_of(path: &Path) -> Option<Digest> {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Policy;
 use super::store::approval_files;
 use crate::base::error::{During, Result};
-use crate::base::files::{DirId, load_json, paths_in, save_json};
+use crate::base::files::{DirId, if_present, load_json, paths_in, save_json};
 use crate::base::home::Places;
 use crate::base::repository::carried_over;
 
@@ -22,6 +22,22 @@ struct Whereabouts {
 }
 
 impl Policy {
+    /// Worktrees come and go under the same path, and what was approved in one is not meant for the next.
+    pub fn forget_removed_worktree(&self) -> Result<()> {
+        if self.main.is_none() {
+            return Ok(());
+        }
+        let path = self.dir().join(WHEREABOUTS_FILE);
+        if load_json::<Whereabouts>(&path)?.id.is_none_or(|id| id.is_at(&self.places.project)) {
+            return Ok(());
+        }
+        let _lock = self.lock()?;
+        for file in approval_files(self.dir()).chain([path]) {
+            if_present(fs::remove_file(&file)).during("remove", &file)?;
+        }
+        Ok(())
+    }
+
     /// For data that an earlier release stored without saying where its project is.
     pub fn note_whereabouts_if_in_use(&self) -> Result<()> {
         if self.is_in_use() { self.note_whereabouts() } else { Ok(()) }

@@ -52,6 +52,8 @@ pub(super) struct Basis<'a> {
     /// For these bytes, or else for earlier ones.
     pub approval: Option<&'a Approval>,
     pub digest: Digest,
+    /// The table has a list of grants, if only an empty one.
+    pub is_bounded: bool,
     pub is_user_tool: bool,
 }
 
@@ -87,7 +89,8 @@ impl Basis<'_> {
         let bounds = |chosen: &Grant, grant: &Grant| {
             chosen.is_access() && (!self.is_user_tool || chosen.is_local() == grant.is_local())
         };
-        let is_first_choice = |grant: &Grant| !asked.iter().chain(&agreed).any(|chosen| bounds(chosen, grant));
+        let is_first_choice =
+            |grant: &Grant| !self.is_bounded && !asked.iter().chain(&agreed).any(|chosen| bounds(chosen, grant));
         pending.iter().filter(|grant| asked.contains(grant) || is_first_choice(grant)).cloned().collect()
     }
 }
@@ -125,7 +128,13 @@ impl Permit {
             if need.widens() { pending.push(need) } else { given.push(need) }
         }
 
+        let declined = basis.approval.map(|approval| approval.declined_for(basis.digest)).unwrap_or_default();
         let mut offer = basis.offer(&asked, &pending);
+        let unanswered = offer.iter().any(|grant| !declined.contains(grant));
+        if unanswered {
+            // A yes to what is new must not bring back what the person has refused.
+            offer.retain(|grant| !declined.contains(grant));
+        }
         let mut beyond: Vec<Grant> = pending.iter().filter(|grant| !grant.is_within(&offer)).cloned().collect();
         let unapproved_settings: Vec<Grant> =
             asked.into_iter().filter(|grant| grant.is_setting() && !settings_approved).collect();
@@ -135,7 +144,6 @@ impl Permit {
             }
         }
 
-        let declined = current.map(|approval| approval.declined.items()).unwrap_or_default();
         let typed = current.map(|approval| approval.typed.items()).unwrap_or_default();
         let typed = typed.into_iter().filter(|grant| given.contains(grant)).collect();
         let grants: Grants = given.into_iter().collect();
@@ -144,7 +152,7 @@ impl Permit {
             limits.set(*limit, *value);
         }
         Self {
-            unanswered: offer.iter().any(|grant| !grant.is_within(&declined)),
+            unanswered,
             lapsed: current.is_none() && basis.approval.is_some_and(|old| old.grants != Grants::default()),
             own: current.is_some_and(|approval| approval.own_source.is_some()),
             grants,

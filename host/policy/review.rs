@@ -67,7 +67,8 @@ impl Review {
         let earlier = approval.as_ref().filter(|approval| approval.digest != component.digest);
         let table = snapshot.table(component.name);
         let chosen = table.items().into_iter().chain(approval.iter().flat_map(Approval::last_agreed));
-        let is_first = !chosen.into_iter().any(|grant| grant.is_access());
+        let is_first =
+            !snapshot.settings.bounded.contains(component.name) && !chosen.into_iter().any(|grant| grant.is_access());
         let (offered, beyond, source, writes_settings) = match wanted {
             Wanted::Offer => (offer, beyond, Source::Asked, is_first),
             Wanted::Beyond => (beyond, Vec::new(), Source::Asked, false),
@@ -82,6 +83,14 @@ impl Review {
         let mut together = grants.clone();
         together.extend(offered.clone());
         let mut warnings = warnings(&together, snapshot);
+        for (rule, files) in &snapshot.differing_commands {
+            if offered.contains(&Grant::Run(rule.clone())) {
+                warnings.insert(0, format!(
+                    "In this worktree, {} is not what you approved the command for in the main checkout. Read it first.",
+                    one_line(&files.join(" and "), 400)
+                ));
+            }
+        }
         let has_gone = |old: &Grant| match old {
             Grant::Config(key, _) => !grants.config.contains_key(key),
             Grant::Env(name, _) => !grants.env.contains_key(name),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::approvals::{Approval, Approvals, user_tool_key};
 use super::settings::SettingsFile;
 use super::store::approval_files;
-use super::{Grant, Policy};
+use super::{Grant, Grants, Policy};
 use crate::base::error::{Error, Result};
 use crate::base::files::{load_json, lock_briefly_held, paths_in, save_json};
 use crate::base::text::join;
@@ -36,11 +36,10 @@ impl Policy {
     }
 
     /// Takes back these grants alone. Each must be one that the tool has, as it was granted.
-    pub fn revoke_grants(&self, tool: &str, revoked: &[Grant]) -> Result<()> {
-        let snapshot = self.current();
-        let listed = snapshot.table(tool).items();
-        let all = snapshot.approvals.get(tool).into_iter().flatten();
-        let mut held: Vec<Grant> = all.flat_map(|approval| approval.grants.items()).filter(Grant::is_access).collect();
+    /// Returns the wider grants that still cover one of them.
+    pub fn revoke_grants(&self, tool: &str, revoked: &[Grant]) -> Result<Vec<Grant>> {
+        let listed = self.current().table(tool).items();
+        let mut held = self.held_anywhere(tool)?;
         let narrowed = listed.iter().filter(|grant| grant.is_within(&held) && !held.contains(grant));
         held.extend(narrowed.cloned().collect::<Vec<_>>());
         if let Some(unknown) = revoked.iter().find(|grant| !held.contains(grant)) {
@@ -55,14 +54,29 @@ impl Policy {
                 true
             })?;
         }
-        Ok(())
+        let mut left = self.held_anywhere(tool)?;
+        left.retain(|grant| revoked.iter().any(|revoked| grant.covers(revoked)));
+        Ok(left)
+    }
+
+    fn held_anywhere(&self, tool: &str) -> Result<Vec<Grant>> {
+        let mut held = Grants::default();
+        for (path, key) in self.approvals_of(tool) {
+            let approval = load_json::<Approvals>(&path)?.tools.remove(&key).unwrap_or_default();
+            held.extend(approval.grants.items().into_iter().filter(Grant::is_access));
+        }
+        Ok(held.items())
     }
 
     /// Removes these grants from a tool's table, or with `None` all of them. Its settings stay.
     pub fn remove_from_settings(&self, tool: &str, grants: Option<&[Grant]>) -> Result<()> {
         let policy = self.user.as_deref().filter(|_| self.current().is_user_tool(tool)).unwrap_or(self);
         let _lock = policy.lock()?;
-        SettingsFile::read(&policy.places)?.remove_grants(tool, grants)
+        let file = SettingsFile::read(&policy.places)?;
+        if !file.parse()?.tools.contains_key(tool) && self.current().tool_names().any(|name| name == tool) {
+            return Err(Error::NotFound(format!("{tool} has its table in the main checkout; run this there")));
+        }
+        file.remove_grants(tool, grants)
     }
 
     /// Each file that may hold an approval of `tool`, with its name there. Checkouts of one repository are revoked together.

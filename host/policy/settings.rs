@@ -1,6 +1,6 @@
 //! `toolcell.toml`: reading it strictly, and editing it without disturbing what a person wrote.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -27,6 +27,9 @@ pub(super) struct Settings {
     _version: Option<i64>,
     pub tools: BTreeMap<String, Grants>,
     pub pins: BTreeMap<String, Pin>,
+    /// The tools whose table has a list of grants, even an empty one, which then bounds what a plain yes gives.
+    #[serde(skip)]
+    pub bounded: BTreeSet<String>,
 }
 
 /// The file's text, and where it really is.
@@ -75,13 +78,17 @@ impl SettingsFile {
         if let Some((name, item)) = sections.flat_map(TableLike::iter).find(|(_, item)| !item.is_table_like()) {
             return Err(self.error_at(item.span(), &format!("{name:?} must be a table, as in [tools.NAME]")));
         }
+        let tables = document.get("tools").and_then(Item::as_table_like).into_iter().flat_map(TableLike::iter);
+        let has_list =
+            |table: &Item| table.as_table_like().is_some_and(|table| table.iter().any(|(_, item)| item.is_array()));
+        let bounded = tables.filter(|(_, table)| has_list(table)).map(|(name, _)| name.to_owned()).collect();
         let settings = Settings::deserialize(toml_edit::de::Deserializer::from(document))
             .map_err(|error| self.error_at(error.span(), error.message()))?;
         match settings.tools.iter().find(|(_, grants)| grants.items().len() > MAX_GRANTS) {
             Some((name, _)) => {
                 Err(Error::Settings(format!("{SETTINGS_FILE}: {name:?} has more than {MAX_GRANTS} entries; use globs")))
             }
-            None => Ok(settings),
+            None => Ok(Settings { bounded, ..settings }),
         }
     }
 
@@ -142,6 +149,11 @@ impl SettingsFile {
                 } else {
                     remove(table, key, &mut comments);
                 }
+            }
+            // With no list left, the next person would be offered all that the tool asks for.
+            let lists = removals.as_inline_table().into_iter().flatten().filter(|(_, removal)| removal.is_array());
+            if let Some((key, _)) = lists.last().filter(|_| !table.iter().any(|(_, item)| item.is_array())) {
+                set(table, key, &toml_edit::Array::new().into());
             }
             if let Some(table) = document["tools"][tool].as_table_mut().filter(|_| !comments.is_empty()) {
                 let suffix = table.decor().suffix().and_then(|raw| raw.as_str()).unwrap_or_default().to_owned();

@@ -21,6 +21,8 @@ pub struct Snapshot {
     pub(super) secrets: Secrets,
     /// The stems of the tools that the person has in every project.
     pub(super) user_tools: BTreeSet<String>,
+    /// The commands that were approved in the main checkout, each with its files that differ in this worktree.
+    pub(super) differing_commands: Vec<(CommandRule, Vec<String>)>,
     /// Why a file could not be read. No tool runs then, since it may hold a narrowing.
     pub(super) problem: Option<String>,
 }
@@ -83,6 +85,7 @@ impl Snapshot {
             needs,
             approval: approval.as_ref(),
             digest,
+            is_bounded: self.settings.bounded.contains(name),
             is_user_tool: self.is_user_tool(name),
         })
     }

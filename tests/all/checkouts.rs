@@ -49,12 +49,16 @@ fn a_worktree_has_the_same_tools_approvals_and_secrets_and_changes_only_itself()
 #[test]
 fn an_entry_that_names_the_main_checkout_serves_the_worktree_that_the_client_is_in() {
     let main = repository(&["--write", "."]);
-    let (tree, dir) = (worktree(&main, ".claude/worktrees/feat"), main.dir.to_str().unwrap());
+    let tree = worktree(&main, ".claude/worktrees/feat");
     let meta = json!({ "io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {} });
     let params = json!({ "name": "probe", "arguments": { "steps": [["write", "a", "new"]] }, "_meta": meta });
     let request = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
-    tree.run_with_input(&["serve", "--project", dir, "--workspace", dir], format!("{request}\n")).ok();
-    assert_eq!((tree.read("a").unwrap(), main.read("a").unwrap()), ("new".into(), "main's".into()));
+    for named in [&main, &worktree(&main, "../sibling")] {
+        let dir = named.dir.to_str().unwrap();
+        tree.write("a", "old");
+        tree.run_with_input(&["serve", "--project", dir, "--workspace", dir], format!("{request}\n")).ok();
+        assert_eq!((tree.read("a").unwrap(), named.read("a").unwrap()), ("new".into(), "main's".into()));
+    }
 }
 
 #[test]
@@ -82,7 +86,7 @@ fn only_identical_bytes_and_commands_follow_into_a_worktree() {
     server.steps(go.clone());
     assert_eq!(tree.read("ran"), None);
     assert!(
-        main.answer("y\n").contains("sh go.sh"),
+        main.answer("y\n").contains("go.sh is not what you approved"),
         "it is asked about again, and can be answered from the main checkout"
     );
     server.steps(go);
@@ -135,4 +139,19 @@ fn a_moved_project_gets_all_back_after_one_question_and_a_copy_does_not() {
     assert_eq!(moved.log(&["--changed"]).len(), 1);
     moved.run(&["undo"]).ok();
     assert_eq!(moved.read("a").unwrap(), "before");
+}
+
+#[test]
+fn what_was_approved_in_a_worktree_goes_with_it_and_can_be_revoked_from_outside() {
+    let main = repository(&["--read", "docs"]);
+    let first = worktree(&main, "../feat");
+    first.allow("probe", &["--write", "lib", "--write", "src"]);
+    let settings = first.read("toolcell.toml").unwrap();
+    main.run(&["revoke", "probe", "--write", "lib"]).ok();
+    assert_eq!(first.granted("probe")["write"], json!(["src"]));
+
+    main.git(&["worktree", "remove", "--force", "../feat"]);
+    let second = worktree(&main, "../feat");
+    second.write("toolcell.toml", settings);
+    assert_eq!(second.granted("probe"), json!({ "read": ["docs"] }));
 }

@@ -81,10 +81,10 @@ fn everything_else_in_a_config_is_kept_and_a_broken_one_is_left_alone() {
     let json = "\u{feff}{\r\n  // mine\r\n  \"servers\": {\r\n    \"other\": { \"command\": \"x\" }, /* too */\r\n    \"toolcell\": { \"command\": \"old\", \"args\": ARGS, \"env\": { \"A\": \"é\" } },\r\n  },\r\n}\r\n";
     let json =
         &*json.replace("ARGS", &json!(["serve", "--project", project.dir, "--workspace", project.dir]).to_string());
-    let toml = "# mine\nmodel = \"x\" # too\n\n[mcp_servers.other]\ncommand = \"x\"\n";
+    let toml = "# mine\r\nmodel = \"x\" # too\r\n\r\n[mcp_servers.other]\r\ncommand = \"x\"\r\n";
     for (client, file, original, kept) in [
         ("vscode", ".vscode/mcp.json", json, ["// mine\r\n", "/* too */", "\"other\"", "\"A\": \"é\""]),
-        ("codex", ".codex/config.toml", toml, ["# mine", "# too", "other]", "model"]),
+        ("codex", ".codex/config.toml", toml, ["# mine\r\n", "# too", "other]", "model"]),
     ] {
         project.write(file, original);
         project.run(&["connect", client]).ok();

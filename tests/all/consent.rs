@@ -138,3 +138,35 @@ fn a_digest_approves_exactly_its_review_on_any_machine() {
         assert_eq!(changed.granted("read_file"), json!({}));
     }
 }
+
+#[test]
+fn taking_the_teams_last_grant_back_leaves_nothing_to_offer() {
+    let lead = with_teams_choice();
+    lead.run(&["revoke", "probe", "--shared"]).ok();
+    let teammate = lead.teammates_copy();
+    assert!(teammate.run(&["allow"]).ok().stderr.contains("No tool is waiting"));
+    teammate.run(&["allow", "--accept", lead.run(&["allow", "--digest"]).ok().stdout.trim()]).ok();
+    assert_eq!(teammate.granted("probe"), json!({}));
+    assert!(teammate.run_on_terminal(&["allow", "probe"], "y\n").ok().stdout.contains("more than was chosen"));
+    assert_eq!(teammate.read("toolcell.toml"), lead.read("toolcell.toml"));
+}
+
+#[test]
+fn a_revoked_grant_comes_back_with_no_new_one_and_with_no_new_bytes() {
+    let project = with_teams_choice();
+    project.run(&["revoke", "probe", "--write", "requests", "--read", "docs"]).ok();
+    project.add("probe", wants_everything("Second."));
+    assert!(project.run(&["allow"]).ok().stderr.contains("No tool is waiting"));
+    project.write("toolcell.toml", "[tools.probe]\nwrite = ['requests', 'new']\n");
+    project.run_on_terminal(&["allow"], "y\n").ok();
+    assert_eq!(project.granted("probe"), json!({ "write": ["new"] }));
+}
+
+#[test]
+fn what_a_grant_still_covers_is_said() {
+    let project = Fixture::probe(&["--read", "src", "--read", "src/lib"]);
+    assert!(project.run(&["revoke", "probe", "--read", "src/lib"]).ok().stderr.contains("may still read src,"));
+    project.write("docs/a", "");
+    project.steps(json!([["list", "docs"]]));
+    project.run(&["allow", "probe"]).fails(1, "docs is a folder, so this covers everything below it");
+}

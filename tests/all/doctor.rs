@@ -87,6 +87,8 @@ fn grants_that_are_gone_or_lead_nowhere_are_noted() {
     assert_noted(&project, "granted \"scr\", which does not exist");
     let moved = project.dir.with_file_name("moved");
     std::fs::rename(std::mem::replace(&mut project.dir, moved.clone()), moved).unwrap();
+    assert!(concerns(&project).1[0].contains("my projéct, `toolcell list` in a terminal"));
+    project.run_on_terminal(&["list"], "n\n").ok();
     assert_noted(&project, "after a clone or a move");
     project.write("toolcell.toml", "");
     assert_noted(&project, "toolcell.toml lists none");

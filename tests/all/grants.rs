@@ -116,7 +116,7 @@ fn edits_keep_comments_and_line_ends() {
     project.run(&["revoke", "probe", "--shared"]).ok();
     let revoked = project.read("toolcell.toml").unwrap();
     assert!(
-        !revoked.contains("read =")
+        revoked.contains("read = []")
             && ["# ours", "# the probe", "# why docs", "# just docs", "level = 2 # low"]
                 .iter()
                 .all(|kept| revoked.contains(kept)),

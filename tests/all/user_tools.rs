@@ -51,3 +51,11 @@ fn a_project_can_neither_stand_in_for_it_nor_steer_it() {
     );
     first.run(&["add", "../probe.wasm", "--yes"]).fails(1, "in every project");
 }
+
+#[test]
+fn a_repository_with_no_tools_of_its_own_is_one_project() {
+    let (first, second) = with_user_tool();
+    second.git(&["init", "-q"]);
+    second.allow("probe", &["--read", "docs"]);
+    assert_eq!((second.at("sub").granted("probe"), first.granted("probe")), (json!({ "read": ["docs"] }), json!({})));
+}

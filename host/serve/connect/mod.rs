@@ -158,7 +158,11 @@ impl Connection {
     /// Check [`Self::concern`] first.
     pub fn write(&self) -> Result<()> {
         let real = self.real_path()?;
-        let edited = self.added_to(&self.read()?)?;
+        let text = self.read()?;
+        let mut edited = self.added_to(&text)?;
+        if text.contains("\r\n") {
+            edited = edited.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
         real.parent().map_or(Ok(()), fs::create_dir_all).during("create", &real)?;
         write_atomically(&real, edited.as_bytes(), 0o666)
     }
