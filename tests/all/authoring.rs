@@ -157,7 +157,7 @@ fn only_building_builds_and_other_folders_are_left_alone() {
 fn with_source(text: &str) -> Fixture {
     let project = Fixture::new(&[]);
     project.write("tools/hi/tool.yml", "description: Hi.\nhandler: handler.py:main\ninput_schema: { type: object }\n");
-    project.write("tools/hi/handler.py", format!("def main():\n    return {text:?}\n"));
+    project.write("tools/hi/handler.py", format!("def main(input):\n    return {text:?}\n"));
     project
 }
 

@@ -24,7 +24,7 @@ fn check(program: &Path, script: &str, era: &str, version: &str, stream: &str) {
             .ok()
             .json();
 
-    assert!(seen["search"].take().as_str().unwrap().starts_with("catalog/worker.rs:"), "{seen:#}");
+    assert!(seen["search"].take().as_str().unwrap().starts_with("lib.rs:"), "{seen:#}");
     assert!(seen["failure"].take().as_str().unwrap().contains("`name` is missing"));
     let expected = json!({
         "version": version, "tools": ["github_issues", "greet", "repo_search"], "greeting": "Hello, world!", "search": null, "failure": null,
