@@ -29,7 +29,7 @@ async function connect(site) {
   await client.connect(
     new StdioClientTransport({ command: BINARY, args: ["--workspace", site.workspace, "serve"], ...site.options }),
   );
-  after(() => client.close());
+  site.clients.push(client);
   return client;
 }
 

@@ -35,11 +35,16 @@ export function probe(profile) {
 export class Site extends Project {
   /** @param {Record<string, Buffer>} tools */
   constructor(tools = {}) {
-    // Hooks run in order, and a console that still ran would write to the folder as it is removed.
+    // Hooks run in order, and a server that still ran would write to the folder as it is removed.
     let stop;
     after(() => stop());
     super();
-    stop = () => this.console?.kill("SIGKILL") && once(this.console, "exit");
+    /** The MCP clients whose servers use this site. @type {{close(): Promise<void>}[]} */
+    this.clients = [];
+    stop = async () => {
+      for (const client of this.clients) await client.close();
+      if (this.console?.kill("SIGKILL")) await once(this.console, "exit");
+    };
     for (const [name, wasm] of Object.entries(tools)) this.add(name, wasm);
   }
 
