@@ -2,20 +2,24 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { eachMapping, TraceMap } from "@jridgewell/trace-mapping";
+import { dataModules } from "./data.mjs";
 import { runEsbuild } from "./esbuild.mjs";
 import { SDK } from "./job.mjs";
 import { isAuthors, isOurs, modules, RUNTIME } from "./modules.mjs";
+import { guestFiles, trace } from "./positions.mjs";
 import { splitConciv } from "./split.mjs";
 
 /**
  * @typedef {object} Source
  * @property {import("./job.mjs").Job} job
  * @property {import("./dependencies.mjs").Installed} installed
+ * @property {"node" | "browser"} builds Which of a package's builds to take.
+ * @property {import("./parts.mjs").Parts} [parts] Known once the source has been bundled for the survey.
  *
  * @typedef {object} Bundle
  * @property {string} code
- * @property {Record<number, [number, string][]>} positions See `Facts` in runtime/facts.ts.
+ * @property {string} guestCode The lines of `code` that are the author's or a dependency's.
+ * @property {import("../runtime/stack.ts").Positions} positions
  * @property {string[]} inputs The author's files.
  * @property {string[]} dependencies The other files that those import.
  * @property {string[]} interfaces The WIT interfaces that `code` imports.
@@ -63,26 +67,21 @@ const fixedTimeZone = {
 };
 
 /**
- * @param {import("./job.mjs").Job} job
- * @param {string} sourceMap
+ * esbuild bundles what `require` names only while no variable has that name, so the one that holds
+ * the result of `createRequire` gets another of the same length.
+ * @type {import("esbuild").Plugin}
  */
-function positionsOf(job, sourceMap) {
-  /** @type {Bundle["positions"]} */
-  const positions = {};
-  const map = new TraceMap(sourceMap);
-  const files = new Map();
-  for (const [index, source] of map.sources.entries()) {
-    const file = path.resolve(job.work, decodeURIComponent(source ?? ""));
-    if (isAuthors(file) && !file.endsWith("<stdin>"))
-      files.set(map.resolvedSources[index], path.relative(job.source, file));
-  }
-  eachMapping(map, ({ source, generatedLine, generatedColumn, originalLine, originalColumn }) => {
-    if (!files.has(source) || originalColumn === null) return;
-    positions[generatedLine] ??= [];
-    positions[generatedLine].push([generatedColumn, `${files.get(source)}:${originalLine}:${originalColumn + 1}`]);
-  });
-  return positions;
-}
+const createdRequire = {
+  name: "created-require",
+  setup(build) {
+    build.onLoad({ filter: /\.m?[jt]s$/ }, ({ path: file }) => {
+      const text = fs.readFileSync(file, "utf8");
+      const declaration = /\b(const|let|var) require(?= = [\w.]*createRequire\(import\.meta\.url\))/;
+      if (!declaration.test(text)) return undefined;
+      return { contents: text.replace(declaration, "$1 _equire"), loader: file.endsWith("ts") ? "ts" : "js" };
+    });
+  },
+};
 
 /**
  * @param {Source} source
@@ -90,9 +89,10 @@ function positionsOf(job, sourceMap) {
  * @param {string} root The module at the bundle's root.
  * @returns {Promise<Bundle>}
  */
-export async function bundle({ job, installed }, target, root) {
+export async function bundle({ job, installed, builds, parts }, target, root) {
   const { output, inputs, metafile } = await runEsbuild(job, root, {
     format: "esm",
+    platform: builds,
     sourcemap: "external",
     sourcesContent: false,
     legalComments: "none",
@@ -102,25 +102,37 @@ export async function bundle({ job, installed }, target, root) {
     define: {
       // Otherwise esbuild would fix its value at build time.
       "process.env.NODE_ENV": "process.env.NODE_ENV",
-      // node:util reads this as it loads, which would keep its importers out of the snapshot.
+      // node:util's library reads this as it loads, which would keep its importers out of the snapshot.
       "process.env.NODE_DEBUG": "undefined",
+      TOOLCELL_USES_STREAMS: String(parts?.streams ?? true),
       __dirname: JSON.stringify(SOURCE_FOLDER),
       __filename: JSON.stringify(`${SOURCE_FOLDER}/tool.js`),
       "import.meta.dirname": JSON.stringify(SOURCE_FOLDER),
       "import.meta.url": JSON.stringify(`file://${SOURCE_FOLDER}/tool.js`),
     },
-    plugins: [interfaces(target), modules(installed), fixedTimeZone, splitConciv("server")],
+    plugins: [
+      interfaces(target),
+      dataModules(parts?.locales ?? {}),
+      modules(installed),
+      fixedTimeZone,
+      splitConciv("server"),
+      createdRequire,
+    ],
   });
   const code = output(".js");
-  const positions = positionsOf(job, output(".map"));
+  const guests = guestFiles(job, metafile);
+  const lines = code.split("\n");
+  const { positions, guestLines } = trace(job, lines, output(".map"), guests);
+  const guestCode = lines.filter((_, index) => guestLines.has(index + 1)).join("\n");
   const absolute = (/** @type {string} */ file) => path.resolve(job.work, file);
   const imported = Object.entries(metafile.inputs)
-    .filter(([file]) => file !== "<stdin>" && isAuthors(absolute(file)))
+    .filter(([file]) => guests.has(absolute(file)) && isAuthors(absolute(file)))
     .flatMap(([, { imports }]) => imports.map((edge) => absolute(edge.path)));
   const pinned = [path.join(SDK, "node_modules"), installed.folder];
   const external = Object.values(metafile.outputs).flatMap(({ imports }) => imports.map((edge) => edge.path));
   return {
     code,
+    guestCode,
     positions,
     inputs: inputs.filter((file) => !isOurs(file) && !pinned.some((folder) => file.startsWith(folder))),
     dependencies: [...new Set(imported)].filter((file) => inputs.includes(file) && !isAuthors(file)),

@@ -2,6 +2,7 @@
 
 import fs from "node:fs";
 import path from "node:path";
+import { writeEngine } from "./engine.mjs";
 import { BuildError, SDK } from "./job.mjs";
 
 const WASI_WIT = path.join(SDK, "node_modules/@bytecodealliance/jco/lib/wit/builtin/0.2.12");
@@ -37,6 +38,8 @@ export async function componentize(job, code, imports, exports) {
   fs.rmSync(stage, { recursive: true, force: true });
   writeWorld(witPath, imports, exports);
   fs.writeFileSync(path.join(stage, "bundle.js"), code);
+  const engine = path.join(job.work, "engine.wasm");
+  writeEngine(engine);
 
   // The part of componentize-js that reads WIT is itself a component, which sees only preopens.
   const filesystem = await import("@bytecodealliance/preview2-shim/filesystem");
@@ -47,6 +50,7 @@ export async function componentize(job, code, imports, exports) {
   try {
     const sourcePath = path.resolve("bundle.js");
     const { component } = await toolchain.componentize({
+      engine,
       sourcePath,
       witPath,
       worldName: "built",
@@ -63,6 +67,7 @@ export async function componentize(job, code, imports, exports) {
     throw BuildError.at(job.entry, `the JavaScript engine could not load it:\n${message}`);
   } finally {
     process.chdir(before);
+    fs.rmSync(engine);
   }
 }
 

@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as esbuild from "esbuild";
+import { NODE_MODULES } from "./builtins.mjs";
 import { BuildError, SDK } from "./job.mjs";
 import { explainAbsent, explainMissing, isAuthors } from "./modules.mjs";
 
@@ -13,10 +14,8 @@ function reword({ text }) {
   const absent = /^No matching export in ".*\/(?:runtime|card)\/(?<file>.*)\.ts" for import "(?<name>.*)"/.exec(text);
   if (!absent?.groups) return text;
   const { file, name } = absent.groups;
-  const module = file.startsWith("node/")
-    ? `node:${file.slice(5).replace("-promises", "/promises").replace("-", "_")}`
-    : path.basename(file);
-  return explainAbsent(name, module);
+  const [module] = [...NODE_MODULES].find(([, provider]) => `node/${provider}` === `${file}.ts`) ?? [];
+  return explainAbsent(name, module ? `node:${module}` : path.basename(file));
 }
 
 /**

@@ -8,8 +8,10 @@ import { buildCards } from "./card.mjs";
 import { componentize, StaleSnapshot, select } from "./componentize.mjs";
 import { install } from "./dependencies.mjs";
 import { describe } from "./describe.mjs";
+import { REJECTIONS_ADDRESS } from "./engine.mjs";
 import { BuildError, report } from "./job.mjs";
 import { environmentNames, environmentNotes, speedNotes } from "./notes.mjs";
+import { partsFor } from "./parts.mjs";
 import { bundleForSurvey, planSnapshot, survey } from "./survey.mjs";
 import { unicodeProperties } from "./unicode.mjs";
 import { refuseAbsent, refuseFrameworkFeatures } from "./unsupported.mjs";
@@ -29,6 +31,7 @@ async function assemble(source, { format, tools, uses }, plan) {
       adapt,
       handler: ${JSON.stringify(job.handler)},
       load: ${loader(job.entry)},
+      parts: [${source.parts?.files.map(loader)}],
       dependencies: [${plan.dependencies.map(loader)}],
       snapshot: "${plan.snapshot}",
     });`;
@@ -41,6 +44,7 @@ async function assemble(source, { format, tools, uses }, plan) {
       manifest: JSON.stringify(manifest),
     })),
     properties: unicodeProperties(bundled.code, uses),
+    rejectionsAddress: REJECTIONS_ADDRESS,
   });
   return componentize(job, code, bundled.interfaces, exports);
 }
@@ -58,13 +62,36 @@ function settingsFor(file) {
   });
 }
 
+/** @param {import("./bundle.mjs").Source} source */
+async function examine(source) {
+  const bundled = await bundleForSurvey(source);
+  const uses = usesOf(source.job, bundled);
+  refuseAbsent(uses);
+  const found = await survey(source.job, bundled, uses);
+  return { source: { ...source, parts: partsFor(bundled) }, bundled, uses, found };
+}
+
+/**
+ * Takes the packages' Node builds, unless only their browser builds load.
+ * @param {import("./job.mjs").Job} job
+ */
+async function examineBuilds(job) {
+  const installed = install(job);
+  try {
+    return await examine({ job, installed, builds: "node" });
+  } catch (error) {
+    if (!(error instanceof BuildError) || installed.names.size === 0) throw error;
+    const examined = await examine({ job, installed, builds: "browser" }).catch(() => Promise.reject(error));
+    installed.notes.push(
+      `It has its packages' browser builds, since a Node build failed: ${error.message.split("\n")[0]}`,
+    );
+    return examined;
+  }
+}
+
 /** @param {import("./job.mjs").Job} job */
 async function build(job) {
-  const source = { job, installed: install(job) };
-  const bundled = await bundleForSurvey(source);
-  const uses = usesOf(job, bundled);
-  refuseAbsent(uses);
-  const found = await survey(job, bundled, uses);
+  const { source, bundled, uses, found } = await examineBuilds(job);
   refuseFrameworkFeatures(found.format, uses);
   const tools = describe(job, found);
   const cardInputs = await buildCards(source, tools);

@@ -2,26 +2,10 @@
 
 import { isBuiltin } from "node:module";
 import path from "node:path";
+import { commonJsFor, fileOfModule, NODE_MODULES } from "./builtins.mjs";
 import { SDK } from "./job.mjs";
 
 export const RUNTIME = path.join(SDK, "runtime");
-
-/** Node's modules, and the files in runtime/node that provide them. */
-export const NODE_MODULES = new Map([
-  ["buffer", "buffer.ts"],
-  ["child_process", "child-process.ts"],
-  ["crypto", "crypto.ts"],
-  ["events", "events.cjs"],
-  ["fs", "fs.ts"],
-  ["fs/promises", "fs-promises.ts"],
-  ["os", "os.ts"],
-  ["path", "path.ts"],
-  ["path/posix", "path.ts"],
-  ["process", "process.ts"],
-  ["timers/promises", "timers-promises.ts"],
-  ["url", "url.ts"],
-  ["util", "util.ts"],
-]);
 
 /** Packages that the runtime stands in for. */
 const REPLACED = new Map([
@@ -54,20 +38,32 @@ export const isAuthors = (file) =>
  * @param {string} name
  * @param {string} module
  */
-export const explainAbsent = (name, module) => `\`${name}\` of ${module} is not supported; toolcell.d.ts lists what is`;
+export const explainAbsent = (name, module) => `\`${name}\` of ${module} is not supported; the manual lists what is`;
 
 /** @param {string} specifier */
 export function explainMissing(specifier) {
   if (specifier.endsWith(".node"))
     return `${specifier} is a native addon, which cannot run in the sandbox; use a pure JavaScript package`;
   if (isBuiltin(specifier)) {
-    const remedy = /^(node:)?(https?|http2|net|tls)$/.test(specifier)
+    const remedy = /^(node:)?(http2|net|tls)$/.test(specifier)
       ? "use fetch"
       : `tools have ${[...NODE_MODULES.keys()].join(", ")}`;
     return `the module node:${specifier.replace(/^node:/, "")} is not supported; ${remedy}`;
   }
   if (/^[./]/.test(specifier)) return `there is no file ${specifier}; check the path`;
   return `the package ${packageOf(specifier)} is not installed; add it to "dependencies" in the tool's package.json`;
+}
+
+/**
+ * @param {string} module
+ * @param {import("esbuild").OnResolveArgs} args
+ * @returns {import("esbuild").OnResolveResult}
+ */
+function resolveBuiltin(module, { importer, kind }) {
+  const isDependency = !isAuthors(importer) && !isOurs(importer);
+  if (!NODE_MODULES.has(module) && !isDependency) return { errors: [{ text: explainMissing(`node:${module}`) }] };
+  if (isDependency || kind === "require-call") return { path: module, namespace: "builtin", sideEffects: false };
+  return { path: fileOfModule(module), sideEffects: false };
 }
 
 /**
@@ -79,17 +75,26 @@ export function modules(installed) {
     name: "modules",
     setup(build) {
       build.onResolve({ filter: /\.node$/ }, (args) => ({ errors: [{ text: explainMissing(args.path) }] }));
-      build.onResolve({ filter: /^[^./#]/ }, ({ path: specifier, importer, kind, pluginData }) => {
+      build.onLoad({ filter: /./, namespace: "builtin" }, (args) => ({
+        contents: commonJsFor(args.path),
+        resolveDir: SDK,
+      }));
+      build.onResolve({ filter: /^[^./#]/ }, (args) => {
+        const { path: specifier, importer, kind, pluginData } = args;
         if (pluginData === "redirected" || path.isAbsolute(specifier)) return undefined;
         const from = (/** @type {string} */ resolveDir, target = specifier) =>
           build
             .resolve(target, { resolveDir, kind, pluginData: "redirected" })
             .then((found) => (found.errors.length > 0 ? undefined : found));
-        // The runtime imports the packages `buffer` and `events`, not its own wrappers.
+        // Libraries add a slash to ask for npm's stand-in, and the process must be the runtime's.
+        const module = specifier === "process/" ? "process" : specifier.replace(/^node:/, "");
+        const isInstalled = !NODE_MODULES.has(module) && installed.names.has(specifier);
+        if ((module === "process" || isBuiltin(specifier)) && !isInstalled) return resolveBuiltin(module, args);
         if (importer.startsWith(RUNTIME)) return undefined;
+        // The library behind node:util uses this one, whose Node build would import node:util in turn.
+        if (specifier === "inherits" && importer.startsWith(SDK)) return from(SDK, "inherits/inherits_browser.js");
 
-        const builtin = NODE_MODULES.get(specifier.replace(/^node:/, ""));
-        const own = builtin ? path.join("node", builtin) : REPLACED.get(specifier);
+        const own = REPLACED.get(specifier);
         if (own) return { path: path.join(RUNTIME, own), sideEffects: false };
 
         const name = packageOf(specifier);

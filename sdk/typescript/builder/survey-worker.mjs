@@ -3,11 +3,12 @@
 import { pathToFileURL } from "node:url";
 import { parentPort, workerData } from "node:worker_threads";
 
-// The survey reports what matters; the engine ignores these too.
+// The survey reports what matters; the engine reports these.
 process.on("unhandledRejection", () => {});
+Error.stackTraceLimit = Number.POSITIVE_INFINITY;
 // Node loads its HTTP classes on first use, and needs its own globals then.
 void Response;
-for (const name of ["Intl", "WebAssembly", "navigator", "MessageChannel"]) Reflect.deleteProperty(globalThis, name);
+for (const name of ["WebAssembly", "navigator", "MessageChannel"]) Reflect.deleteProperty(globalThis, name);
 Object.assign(globalThis, {
   toolcellEnvironment: workerData.environment,
   fetch: () => Promise.reject(new Error("the network cannot be used while a tool is built")),

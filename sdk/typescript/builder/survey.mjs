@@ -21,7 +21,7 @@ const TIME_LIMIT_MS = 30_000;
  */
 async function evaluate(job, bundled, environment = []) {
   const file = path.join(job.work, "bundle.mjs");
-  fs.writeFileSync(file, withFacts(bundled, { tools: [], properties: null }));
+  fs.writeFileSync(file, withFacts(bundled, { tools: [], properties: null, rejectionsAddress: 0 }));
   const worker = new Worker(new URL("survey-worker.mjs", import.meta.url), {
     workerData: { file, environment },
     env: {},

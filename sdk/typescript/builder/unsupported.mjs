@@ -1,10 +1,8 @@
 // Refuses at build time what would otherwise fail only once a call reaches it.
 
-import { createRequire } from "node:module";
-import path from "node:path";
-import * as esbuild from "esbuild";
+import { absentFrom, NODE_MODULES } from "./builtins.mjs";
 import { BuildError } from "./job.mjs";
-import { explainAbsent, NODE_MODULES, RUNTIME } from "./modules.mjs";
+import { explainAbsent } from "./modules.mjs";
 
 /** @type {Record<string, RegExp>} */
 const FRAMEWORK_FEATURES = {
@@ -13,37 +11,17 @@ const FRAMEWORK_FEATURES = {
 };
 
 const ABSENT_GLOBALS = new Map([
-  ["Intl", "the engine has no locale data; format the value yourself"],
+  ["Intl.DisplayNames", "keep the names that you need in a table"],
+  ["Intl.DurationFormat", "use Intl.NumberFormat with a unit"],
+  ["Intl.supportedValuesOf", "try the value, and catch the RangeError"],
   ["WebAssembly", "no code is loaded during a call; write the tool in Rust instead"],
   ["WebSocket", "use fetch"],
   ["XMLHttpRequest", "use fetch"],
   ["Worker", "a tool has one thread"],
 ]);
 
-/**
- * What Node's module has and ours lacks.
- * @param {string} module
- */
-function absentFrom(module) {
-  const file = NODE_MODULES.get(module);
-  if (!file?.endsWith(".ts")) return [];
-  const entryPoints = [path.join(RUNTIME, "node", file)];
-  const { metafile } = esbuild.buildSync({
-    entryPoints,
-    bundle: true,
-    packages: "external",
-    format: "esm",
-    write: false,
-    metafile: true,
-  });
-  const [{ exports }] = Object.values(metafile.outputs);
-  return Object.keys(createRequire(import.meta.url)(`node:${module}`)).filter((name) => !exports.includes(name));
-}
-
 /** @param {import("./uses.mjs").Use[]} uses */
 export function refuseAbsent(uses) {
-  /** @type {Map<string, string[]>} */
-  const absent = new Map();
   for (const { name, place } of uses) {
     const remedy = ABSENT_GLOBALS.get(name);
     const isGuarded = () => uses.some((use) => use.name === `typeof ${name}`);
@@ -51,9 +29,7 @@ export function refuseAbsent(uses) {
 
     const [, module, exported] =
       /^node:([\w/]+)\.(\w+)$/.exec(name.replace("node:fs.promises.", "node:fs/promises.")) ?? [];
-    if (!module) continue;
-    if (!absent.has(module)) absent.set(module, absentFrom(module));
-    if (absent.get(module)?.includes(exported) && !isGuarded())
+    if (NODE_MODULES.has(module) && absentFrom(module).includes(exported) && !isGuarded())
       throw BuildError.at(place, explainAbsent(exported, `node:${module}`));
   }
 }

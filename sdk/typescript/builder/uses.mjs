@@ -91,7 +91,7 @@ function parse(file) {
  * @returns {Use[]}
  */
 export function usesOf(job, { inputs, positions }) {
-  const bundled = new Set(Object.values(positions).flatMap((pairs) => pairs.map(([, place]) => place)));
+  const bundled = new Set(Object.values(positions.lines).flatMap((pairs) => pairs.map(([, place]) => place)));
   /** @type {Use[]} */
   const uses = [];
   for (const file of inputs.filter((input) => isAuthors(input) && /\.[cm]?[jt]sx?$/.test(input))) {

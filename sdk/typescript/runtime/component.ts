@@ -1,17 +1,23 @@
 // The component's exports, and the work that is done once, before the snapshot.
 
 import { facts } from "./facts.ts";
-import { Failure, locate, messageOf, toFailure } from "./failure.ts";
+import { Failure, toFailure, toLoadError } from "./failure.ts";
 import { observe } from "./freshness.ts";
 import { installGlobals } from "./globals.ts";
+import { hasRejections, takeRejections, watchRejections } from "./rejections.ts";
+import { installStacks } from "./stack.ts";
+import { refuseAbsentLocales } from "./text/absent.ts";
 import { type Adapter, andThen, type Json, type Tool } from "./tool.ts";
+import { crashed } from "./uncaught.ts";
 import { installUnicodeProperties } from "./web/regexp.ts";
-import { crashed } from "./web/timers.ts";
+import { timers } from "./web/timers.ts";
 
 export interface Source {
   adapt: Adapter;
   handler: string | null;
   load(): Promise<Json>;
+  /** Each installs a part of the runtime that only some tools need. */
+  parts: (() => Promise<unknown>)[];
   dependencies: (() => Promise<unknown>)[];
   /** The last stage that is the same for every call. */
   snapshot: "dependencies" | "module" | "tools";
@@ -32,6 +38,18 @@ function toJson(value: unknown): string {
 const toBlocks = (content: unknown): string =>
   toJson([content].flat().map((block) => (typeof block === "string" ? { type: "text", text: block } : block)));
 
+/** Long enough for a promise that nobody awaits to pass on a failure that has already happened. */
+const LAST_TURNS = 8;
+
+/** Holds back a result while a promise is rejected with no handler. */
+async function afterRejections(pending: string | Promise<string>): Promise<string> {
+  const result = await pending;
+  for (let turn = 0; turn < LAST_TURNS; turn++) await undefined;
+  // A handler may still come until all promise jobs have run. A timer reports what is left then.
+  if (hasRejections()) await new Promise((resolve) => timers.setImmediate(resolve));
+  return result;
+}
+
 /** The bindings turn a thrown `payload` into the error case, and trap on anything else. */
 function settle(work: () => string | Promise<string>, explain: (error: unknown) => unknown) {
   const fail = (error: unknown): never => {
@@ -39,7 +57,8 @@ function settle(work: () => string | Promise<string>, explain: (error: unknown) 
   };
   try {
     const result = work();
-    return typeof result === "string" ? result : Promise.race([result, crashed]).catch(fail);
+    if (typeof result === "string" && !hasRejections()) return result;
+    return Promise.race([crashed, afterRejections(result)]).catch(fail);
   } catch (error) {
     return fail(error);
   }
@@ -47,7 +66,11 @@ function settle(work: () => string | Promise<string>, explain: (error: unknown) 
 
 export async function start(source: Source) {
   installGlobals();
+  installStacks();
+  watchRejections(facts.rejectionsAddress);
+  refuseAbsentLocales();
   if (facts.properties) installUnicodeProperties(facts.properties);
+  for (const install of source.parts) await install();
 
   const adapt = (module: Json) => source.adapt(module, { handler: source.handler, describing: false });
   let module: Json | undefined;
@@ -58,10 +81,12 @@ export async function start(source: Source) {
     if (module && source.snapshot === "tools") tools = await adapt(module);
   };
   // The builder reads these two messages.
-  const touched = await observe(prepare, (error) => {
-    throw new Error(`toolcell-error ${JSON.stringify({ place: locate(error), message: messageOf(error) })}`);
-  });
+  const failLoad = (error: unknown) => {
+    throw new Error(`toolcell-error ${JSON.stringify(toLoadError(error))}`);
+  };
+  const touched = await observe(prepare, failLoad);
   if (touched.length > 0) throw new Error("toolcell-stale");
+  for (const promise of takeRejections()) await promise.catch(failLoad);
 
   const pick = (all: Tool[]): Tool => {
     const { name } = selected();

@@ -1,6 +1,6 @@
 // The content blocks that a `render` function returns.
 
-import { Buffer } from "buffer";
+import { Buffer } from "./node/buffer.ts";
 
 type Bytes = Uint8Array | ArrayBuffer;
 

@@ -4,10 +4,12 @@
 export interface Facts {
   /** Each tool's name in its source, and its description, input schema and manifest as text. */
   tools: { name: string; description: string; inputSchema: string; manifest: string }[];
-  /** JSON: for each line of the bundle that is the author's, its `[column, "file:line:column"]` pairs. */
+  /** JSON: the `Positions` of stack.ts. */
   positions: string;
   /** For each Unicode property that patterns may name, the inside of a character class. */
   properties: Record<string, string> | null;
+  /** Where in its memory the engine points to its unhandled rejections. */
+  rejectionsAddress: number;
 }
 
 declare function toolcellFacts(): Facts;

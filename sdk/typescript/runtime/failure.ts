@@ -1,6 +1,6 @@
 // Turns whatever was thrown into the contract's `failure`.
 
-import { facts } from "./facts.ts";
+import { traceOf } from "./stack.ts";
 
 /** An outcome that the tool expected and the model should read. */
 export class Failure extends Error {
@@ -20,6 +20,9 @@ export class Unsupported extends Error {
   }
 }
 
+/** Causes can form a circle. */
+const MAX_CAUSES = 4;
+
 const CODES = new Map([
   ["ENOENT", "not_found"],
   ["EACCES", "denied"],
@@ -29,18 +32,7 @@ const CODES = new Map([
   ["EDQUOT", "quota"],
 ]);
 
-/** The innermost place in the author's files that `error` passed through. */
-export function locate(error: unknown): string | undefined {
-  const stack = error instanceof Error ? (error.stack ?? "") : "";
-  const positions: Record<string, [number, string][]> = JSON.parse(facts.positions);
-  for (const [, line, column] of stack.matchAll(/bundle\.m?js:(\d+):(\d+)/g)) {
-    const segments = positions[line];
-    if (segments) return (segments.findLast(([start]) => start < Number(column)) ?? segments[0])[1];
-  }
-  return undefined;
-}
-
-export function messageOf(error: unknown): string {
+function messageOf(error: unknown): string {
   if (error instanceof Error) return error.name === "Error" ? error.message : `${error.name}: ${error.message}`;
   if (typeof error !== "object" || error === null) return String(error);
   try {
@@ -50,12 +42,33 @@ export function messageOf(error: unknown): string {
   }
 }
 
+/** The message and the author's frames, and then the same for each cause. */
+function explain(error: unknown, depth = 0): string {
+  const { dependency, frames } = traceOf(error);
+  const [innermost, ...callers] = frames;
+  const origin = [dependency && `in ${dependency}`, innermost && `at ${innermost.place}`].filter(Boolean).join(", ");
+  const lines = [origin ? `${messageOf(error)} (${origin})` : messageOf(error), ...callers.map(({ line }) => line)];
+  return lines.join("\n") + causesOf(error, depth);
+}
+
+function causesOf(error: unknown, depth = 0): string {
+  if (!(error instanceof Error) || depth === MAX_CAUSES) return "";
+  const causes = error instanceof AggregateError ? error.errors.slice(0, MAX_CAUSES) : [];
+  if (error.cause !== undefined) causes.push(error.cause);
+  return causes.map((cause) => `\nCaused by: ${explain(cause, depth + 1)}`).join("");
+}
+
+/** What the builder reports of an error that top-level code threw. */
+export function toLoadError(error: unknown): { place?: string; message: string } {
+  const { dependency, frames } = traceOf(error);
+  const [innermost, ...callers] = frames;
+  const message = dependency ? `the dependency ${dependency} failed: ${messageOf(error)}` : messageOf(error);
+  const lines = [message, ...callers.map(({ line }) => line)];
+  return { place: innermost?.place, message: lines.join("\n") + causesOf(error) };
+}
+
 export function toFailure(error: unknown): { code: string; message: string } {
   if (error instanceof Failure) return { code: String(error.code), message: error.message };
   const { code, cause } = Object(error);
-  const place = locate(error);
-  return {
-    code: CODES.get(code) ?? CODES.get(cause?.code) ?? "failed",
-    message: place ? `${messageOf(error)} (at ${place})` : messageOf(error),
-  };
+  return { code: CODES.get(code) ?? CODES.get(cause?.code) ?? "failed", message: explain(error) };
 }

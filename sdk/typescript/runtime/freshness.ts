@@ -10,6 +10,8 @@ export function touch(what: string): void {
   observed?.add(what);
 }
 
+export const isObserving = (): boolean => observed !== undefined;
+
 type Callable = (...args: unknown[]) => unknown;
 
 /** Runs `work`, and returns what it touched. An error is passed to `onError`. */

@@ -1,6 +1,5 @@
 // Adds the globals that ordinary code expects and the engine lacks.
 
-import { Buffer } from "./node/buffer.ts";
 import process from "./node/process.ts";
 import { followRedirects } from "./web/fetch.ts";
 import { repairWebApis } from "./web/repairs.ts";
@@ -8,7 +7,6 @@ import { timers } from "./web/timers.ts";
 
 export function installGlobals(): void {
   Object.assign(globalThis, timers, {
-    Buffer,
     process,
     global: globalThis,
     fetch: followRedirects(fetch),

@@ -1,13 +1,15 @@
 // Runs at build time, in Node: finds a source's format and tools, and how much of its start-up is
 // the same for every call.
 
-import { locate, messageOf } from "./failure.ts";
+import { getEnvironment } from "wasi:cli/environment@0.2.12";
+import { toLoadError } from "./failure.ts";
 import { adapt as cmnd } from "./formats/cmnd.ts";
 import { adapt as conciv, Extension } from "./formats/conciv.ts";
 import { adapt as deepseek } from "./formats/deepseek.ts";
 import { adapt as plain } from "./formats/plain.ts";
 import { observe } from "./freshness.ts";
 import { installGlobals } from "./globals.ts";
+import { Buffer } from "./node/buffer.ts";
 import process from "./node/process.ts";
 import { type Description, holderOf, type Json, type Tool } from "./tool.ts";
 
@@ -32,7 +34,10 @@ function formatOf(module: Json): Survey["format"] {
 
 export async function survey(load: () => Promise<Json>, handler: string | null): Promise<Survey> {
   installGlobals();
+  globalThis.Buffer = Buffer;
   const found: Survey = { format: "plain", tools: [], touched: { module: [], tools: [] }, variables: [] };
+  // Loads the placeholders of a second try, so that a dependency's listing has them too.
+  if (getEnvironment().length > 0) Object.keys(process.env);
   process.env = new Proxy(process.env, {
     get(env, name) {
       found.variables.push(String(name));
@@ -40,7 +45,7 @@ export async function survey(load: () => Promise<Json>, handler: string | null):
     },
   });
   const fail = (error: unknown) => {
-    found.error = { place: locate(error), message: messageOf(error) };
+    found.error = toLoadError(error);
   };
 
   let module: Json = {};
@@ -65,6 +70,7 @@ export async function survey(load: () => Promise<Json>, handler: string | null):
 /** The index of the first dependency that cannot be loaded ahead of a call, or -1. */
 export async function firstStale(dependencies: (() => Promise<unknown>)[]): Promise<number> {
   installGlobals();
+  globalThis.Buffer = Buffer;
   for (const [index, load] of dependencies.entries()) {
     let failed = false;
     const touched = await observe(load, () => {

@@ -12,6 +12,9 @@ declare module "wasi:filesystem/preopens@0.2.12" {
   export type OpenFlags = { create?: boolean; directory?: boolean; exclusive?: boolean; truncate?: boolean };
   export type Access = { read?: boolean; write?: boolean };
 
+  export type Identity = { lower: bigint; upper: bigint };
+  export type NewTimestamp = { tag: "timestamp"; val: Datetime };
+
   export interface Stat {
     type: EntryType;
     linkCount: bigint;
@@ -28,6 +31,10 @@ declare module "wasi:filesystem/preopens@0.2.12" {
     setSize(size: bigint): void;
     stat(): Stat;
     statAt(follow: Follow, path: string): Stat;
+    metadataHash(): Identity;
+    metadataHashAt(follow: Follow, path: string): Identity;
+    setTimesAt(follow: Follow, path: string, accessed: NewTimestamp, modified: NewTimestamp): void;
+    sync(): void;
     readDirectory(): { readDirectoryEntry(): { type: EntryType; name: string } | undefined };
     createDirectoryAt(path: string): void;
     removeDirectoryAt(path: string): void;

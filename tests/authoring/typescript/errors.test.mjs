@@ -35,14 +35,21 @@ const CASES = {
     /`exec` of node:child_process is not supported/,
   ],
   member: [
-    plain('import fs from "fs";\nexport const f = () => fs.createReadStream("a");'),
-    /tool\.ts:2:\d+: `createReadStream` of node:fs is not supported/,
+    plain('import fs from "fs";\nexport const f = () => fs.watchFile("a");'),
+    /tool\.ts:2:\d+: `watchFile` of node:fs is not supported/,
+  ],
+  server: [
+    plain('import { createServer } from "http"; createServer();'),
+    /`createServer` of node:http is not supported/,
   ],
   required: [
     { "tool.js": 'const { spawn } = require("child_process");\nmodule.exports = { spawn };' },
     /tool\.js:1:\d+: `spawn` of node:child_process is not supported/,
   ],
-  intl: [plain("export const f = () => new Intl.NumberFormat();"), /tool\.ts:1:\d+: Intl is not supported/],
+  intl: [
+    plain("export const f = () => new Intl.DisplayNames();"),
+    /tool\.ts:1:\d+: Intl\.DisplayNames is not supported/,
+  ],
   package: [
     plain('import "left-pad";'),
     /tool\.ts:1:8: the package left-pad is not installed; add it to "dependencies"/,
@@ -96,12 +103,12 @@ for (const [name, [files, expected]] of Object.entries(CASES)) {
   });
 }
 
-test("a dependency's install script does not run, and its unsupported import is named", async () => {
+test("a dependency's install script does not run, and what it fails to load for is named", async () => {
   const marker = path.join(project.scratch, "script-ran");
   const library = path.join(project.scratch, "library");
   writeFiles(library, {
     "package.json": JSON.stringify({ name: "library", version: "1.0.0", scripts: { postinstall: `touch ${marker}` } }),
-    "index.js": 'require("worker_threads");',
+    "index.js": 'const { Worker } = require("worker_threads"); new Worker("a");',
   });
   execFileSync("npm", ["pack", "--silent"], { cwd: library });
   const dependencies = { library: `file:${library}/library-1.0.0.tgz`, "@conciv/extension": "workspace:*" };
@@ -112,7 +119,7 @@ test("a dependency's install script does not run, and its unsupported import is 
   assert.equal(status, 1);
   assert.match(
     stderr,
-    /^Installing library\n.*library\/index\.js:1:9: the module node:worker_threads is not supported/,
+    /^Installing library\n.*tool\.ts:1:\d+: the dependency library failed: `Worker` of node:worker_threads is not supported/,
   );
   assert.equal(fs.existsSync(marker), false);
 });

@@ -209,7 +209,7 @@ test("a thrown error names the author's file and line", async () => {
   await project.grant("probe", "--read", ".");
   const thrown = await fail("helpers.explode()");
   assert.deepEqual([thrown.kind, thrown.code], ["tool", "failed"]);
-  assert.match(thrown.message, /^RangeError: out of range \(at helpers\.ts:4:\d+\)$/);
+  assert.match(thrown.message, /^RangeError: out of range \(at helpers\.ts:4:\d+\)\n/);
   const missing = await fail(`await helpers.read("absent")`);
   assert.equal(missing.code, "not_found");
   assert.match(missing.message, /ENOENT.*'absent' \(at helpers\.ts:7:/);
@@ -218,6 +218,77 @@ test("a thrown error names the author's file and line", async () => {
   assert.match((await fail("const a = {}; a.a = a; return a")).message, /cyclic/);
   const expected = await fail(`throw new toolcell.Failure("no_match", "Nothing matched.")`);
   assert.deepEqual([expected.code, expected.message], ["no_match", "Nothing matched."]);
+});
+
+test("an error gives the author's whole stack, its cause and the package that threw", async () => {
+  const { message } = await fail("helpers.measure()");
+  const expected = [
+    "could not measure (at helpers.ts:18)",
+    "    at measure (helpers.ts:23)",
+    "    at handler (tool.ts)",
+    "Caused by: RangeError: out of range (at helpers.ts:4)",
+    "    at wrap (helpers.ts:16)",
+    "    at measure (helpers.ts:23)",
+    "    at handler (tool.ts)",
+  ];
+  assert.deepEqual(message.replace(/(?<=tool\.ts):\d+:\d+|:\d+(?=\))/g, "").split("\n"), expected);
+  assert.match((await fail("axios.toFormData(1)")).message, /must be an object \(in axios, at tool\.ts:/);
+});
+
+test("a rejection that nobody handles fails the call, and one that is handled in time does not", async () => {
+  project.setFiles({});
+  await project.grant("probe", "--write", ".");
+  const forgotten = `fs.writeFileSync("a", ""); helpers.read("absent");`;
+  assert.equal((await fail(forgotten)).code, "not_found");
+  assert.equal((await fail(`${forgotten} await sleep(5000)`)).code, "not_found");
+  assert.deepEqual(project.files(), {});
+  const late = `const late = helpers.read("absent"); for (let i = 0; i < 50; i++) await 0; return late.catch((e) => e.code)`;
+  assert.equal(await run(late), "ENOENT");
+  const heard = `return new Promise((done) => { process.on("unhandledRejection", done); Promise.reject("heard"); setTimeout(() => {}) })`;
+  assert.equal(await run(heard), "heard");
+});
+
+test("the heap follows memory_mib", async () => {
+  const code = "return Array.from({ length: 3e6 }, (_, id) => ({ id, name: 'n' + id })).length";
+  await project.grant("probe", "--limit", "memory_mib=512");
+  assert.equal(await run(code), 3e6);
+  await project.grant("probe", "--limit", "memory_mib=96");
+  assert.match((await fail(code)).message, /out of memory/);
+  fs.rmSync(path.join(project.folder, "toolcell.toml"));
+});
+
+test("what the runtime lacks fails by name", async () => {
+  project.setFiles({ "a.txt": "" });
+  fs.symlinkSync("a.txt", path.join(project.workspace, "link"));
+  await project.grant("probe", "--write", ".");
+  await run(`fs.chmodSync("a.txt", 0o644); fs.cpSync("link", "copy", { dereference: true })`);
+  const expected = {
+    'fs.chmodSync("a.txt", 0o755)': /cannot change a file's mode/,
+    'fs.cpSync("link", "other")': /cannot make a link/,
+    'fs.readFileSync(os.homedir() + "/.config")': /ENOENT: a tool has no home folder/,
+    'crypto.createCipheriv("chacha20", "", "")': /the cipher chacha20 is not supported/,
+    'http.get({ host: "localhost", lookup() {} })': /`lookup` is not supported/,
+    'http.get({ agent: new http.Agent({ ca: "a" }) })': /`ca` is not supported/,
+    '"I".toLocaleLowerCase("tr")': /letter case of tr is not supported/,
+    "(1).toLocaleString()": /toLocaleString was left out of this tool/,
+  };
+  for (const [code, message] of Object.entries(expected)) assert.match((await fail(code)).message, message);
+});
+
+test("axios takes its options for Node, within the grants", async () => {
+  const server = await listen((request, response) => {
+    const hops = Number(request.url.slice(1));
+    if (hops > 0) response.writeHead(302, { location: `/${hops - 1}` }).end();
+    else response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(Buffer.of(0, 255)));
+  });
+  const get = (hops, options) => `await axios.get("http://${server}/${hops}", ${JSON.stringify(options)})`;
+  await project.grant("probe");
+  assert.equal((await fail(get(0, {}))).kind, "denied");
+  await project.grant("probe", "--net", server);
+  const bytes = get(2, { responseType: "arraybuffer", maxRedirects: 2 });
+  assert.equal(await run(`return (${bytes}).data.toString("hex")`), "00ff");
+  assert.match((await fail(get(3, { maxRedirects: 2 }))).message, /Maximum number of redirects exceeded/);
+  assert.match((await fail(get(1, { maxRedirects: 0 }))).message, /status code 302/);
 });
 
 test("any value becomes JSON", async () => {

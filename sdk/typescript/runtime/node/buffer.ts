@@ -1,6 +1,9 @@
 // The `buffer` package, with the engine's much faster UTF-8 and with base64url, which it lacks.
 
-import { Buffer } from "buffer";
+import library from "buffer/index.js";
+
+const Buffer = library.Buffer as unknown as BufferConstructor;
+type Buffer = globalThis.Buffer;
 
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const encoder = new TextEncoder();
@@ -17,7 +20,7 @@ export const asBuffer = (bytes: ArrayBufferView): Buffer =>
 
 Buffer.from = ((value: unknown, encoding?: unknown, length?: unknown) => {
   if (typeof value === "string" && (!encoding || isUtf8Name(encoding))) return asBuffer(encoder.encode(value));
-  return Reflect.apply(from, Buffer, [value, encoding === "base64url" ? "base64" : encoding, length]);
+  return Reflect.apply(from, Buffer, [value, plainBase64(encoding), length]);
 }) as typeof from;
 
 Buffer.isEncoding = ((encoding: string) => encoding === "base64url" || isEncoding(encoding)) as typeof isEncoding;
@@ -28,6 +31,30 @@ Buffer.prototype.toString = function (this: Buffer, encoding = "utf8", start = 0
   return encode.call(this, "base64", start, end).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 };
 
+const { byteLength } = Buffer;
+const { write } = Buffer.prototype;
+const plainBase64 = (argument: unknown): unknown => (argument === "base64url" ? "base64" : argument);
+
+Buffer.byteLength = (value, encoding) => byteLength(value, plainBase64(encoding) as "utf8");
+
+Buffer.prototype.write = function (this: Buffer, text: string, ...rest: unknown[]): number {
+  return Reflect.apply(write, this, [text, ...rest.map(plainBase64)]);
+};
+
+globalThis.Buffer = Buffer;
+
 export { Buffer };
-export const { Blob, atob, btoa } = globalThis;
-export default { Buffer, Blob, atob, btoa };
+export const { kMaxLength, SlowBuffer } = Object(library);
+export const constants = { MAX_LENGTH: kMaxLength, MAX_STRING_LENGTH: 2 ** 30 - 2 };
+export const { atob, Blob, btoa, File } = globalThis;
+
+export function isUtf8(bytes: Uint8Array): boolean {
+  try {
+    new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export default { atob, Blob, Buffer, btoa, constants, File, isUtf8, kMaxLength, SlowBuffer };

@@ -4,6 +4,8 @@ import { Failure } from "../failure.ts";
 import { runCommand } from "../host.ts";
 import { defer } from "../web/timers.ts";
 import { Buffer } from "./buffer.ts";
+import * as self from "./child-process.ts";
+import { mutable } from "./exports.ts";
 import { resolve } from "./path.ts";
 import { env } from "./process.ts";
 
@@ -82,4 +84,4 @@ Object.defineProperty(execFile, Symbol.for("nodejs.util.promisify.custom"), {
   },
 });
 
-export * as default from "./child-process.ts";
+export default /* @__PURE__ */ mutable(self);

@@ -1,22 +1,38 @@
 // node:fs/promises. The work is done at once, since the host's file calls do not wait.
 
+import { promised } from "./callbacks.ts";
+import { mutable } from "./exports.ts";
+import type { StatOptions } from "./fs/entries.ts";
 import * as files from "./fs/files.ts";
+import type { Flag } from "./fs/flags.ts";
+import * as metadata from "./fs/metadata.ts";
+import { createReadStream, createWriteStream } from "./fs/optional-streams.ts";
 import type { PathLike } from "./fs/paths.ts";
 import * as tree from "./fs/tree.ts";
-
-const promised =
-  <A extends unknown[], T>(work: (...args: A) => T) =>
-  async (...args: A): Promise<T> =>
-    work(...args);
+import * as self from "./fs-promises.ts";
 
 type Tail<F> = F extends (number: number, first: never, ...rest: infer R) => unknown ? R : never;
 
-export async function open(path: PathLike, flag?: string) {
+export async function open(path: PathLike, flag?: Flag) {
   const fd = files.openSync(path, flag);
+  let isOpen = true;
+  const close = async () => {
+    if (isOpen) files.closeSync(fd);
+    isOpen = false;
+  };
+  const closedBy = <S extends NodeJS.EventEmitter>(stream: S): S =>
+    stream.once("close", () => {
+      isOpen = false;
+    });
   return {
     fd,
-    close: async () => files.closeSync(fd),
-    stat: async () => files.fstatSync(fd),
+    close,
+    [Symbol.asyncDispose]: close,
+    stat: async (options?: StatOptions) => files.fstatSync(fd, options),
+    sync: async () => files.fsyncSync(fd),
+    createReadStream: (options?: object) => closedBy(createReadStream(path, { ...options, fd })),
+    createWriteStream: (options?: object) => closedBy(createWriteStream(path, { ...options, fd })),
+    appendFile: async (data: files.Data, options?: files.Options) => files.writeFileSync(fd, data, options),
     truncate: async (length?: number) => files.truncateSync(fd, length),
     readFile: async (options?: files.Options) => files.readFileSync(fd, options),
     writeFile: async (data: files.Data, options?: files.Options) => files.writeFileSync(fd, data, options),
@@ -31,11 +47,30 @@ export async function open(path: PathLike, flag?: string) {
   };
 }
 
-export const constants = files.constants;
+/** Also takes the data in pieces, such as a stream's. */
+export async function writeFile(
+  path: PathLike,
+  data: files.Data | Iterable<files.Data> | AsyncIterable<files.Data>,
+  options?: files.Options,
+): Promise<void> {
+  const isInPieces =
+    typeof data === "object" && !ArrayBuffer.isView(data) && (Symbol.iterator in data || Symbol.asyncIterator in data);
+  if (!isInPieces) return files.writeFileSync(path, data as files.Data, options);
+  const fd = files.openSync(path, Object(options).flag ?? "w");
+  try {
+    for await (const piece of data) files.writeFileSync(fd, piece, options);
+  } finally {
+    files.closeSync(fd);
+  }
+}
+
+export { cp } from "./fs/copy.ts";
+export { constants } from "./fs/flags.ts";
+export const chmod = promised(metadata.chmodSync);
+export const utimes = promised(metadata.utimesSync);
 export const access = promised(tree.accessSync);
 export const appendFile = promised(files.appendFileSync);
 export const copyFile = promised(files.copyFileSync);
-export const cp = promised(tree.cpSync);
 export const lstat = promised(tree.lstatSync);
 export const mkdir = promised(tree.mkdirSync);
 export const mkdtemp = promised(tree.mkdtempSync);
@@ -49,6 +84,5 @@ export const rmdir = promised(tree.rmdirSync);
 export const stat = promised(tree.statSync);
 export const truncate = promised(files.truncateSync);
 export const unlink = promised(tree.unlinkSync);
-export const writeFile = promised(files.writeFileSync);
 
-export * as default from "./fs-promises.ts";
+export default /* @__PURE__ */ mutable(self);

@@ -1,6 +1,19 @@
+import { mutable } from "./exports.ts";
+import { ERRNOS } from "./fs/errors.ts";
+import * as self from "./os.ts";
+import { env, NO_HOME } from "./process.ts";
+
+export const constants = { errno: ERRNOS };
 export const EOL = "\n";
 export const tmpdir = (): string => "/.toolcell-tmp";
+export const homedir = (): string => env.HOME ?? NO_HOME;
 export const platform = (): string => "wasi";
+export const type = (): string => "WASI";
+export const release = (): string => "0.2";
 export const arch = (): string => "wasm32";
+export const endianness = (): string => "LE";
+export const availableParallelism = (): number => 1;
+/** Empty, as in Node when it can learn nothing of the processors. */
+export const cpus = (): object[] => [];
 
-export * as default from "./os.ts";
+export default /* @__PURE__ */ mutable(self);

@@ -1,37 +1,30 @@
-import { getEnvironment } from "wasi:cli/environment@0.2.12";
-import { touch } from "../freshness.ts";
+import EventEmitter from "events/events.js";
+import { processEvents } from "../uncaught.ts";
 import { defer } from "../web/timers.ts";
+import { env } from "./env.ts";
+
+export { env };
 
 /** Names the workspace's root, and is never taken for a path on the host. */
 export const ROOT = "/.toolcell-root";
 
-const variables: Record<string, string> = {};
-let isLoaded = false;
+/** Stands for the home folder unless the operator sets `HOME`. Nothing is there. */
+export const NO_HOME = "/.toolcell-home";
 
-function loaded(): Record<string, string> {
-  touch("the environment");
-  if (!isLoaded) Object.assign(variables, Object.fromEntries(getEnvironment()));
-  isLoaded = true;
-  return variables;
-}
-
-// A proxy, so that a module in the snapshot can hold on to it and still see each call's values.
-export const env: Record<string, string | undefined> = new Proxy(variables, {
-  get: (_, name) => Reflect.get(loaded(), name),
-  set: (_, name, value) => Reflect.set(loaded(), name, String(value)),
-  has: (_, name) => Reflect.has(loaded(), name),
-  deleteProperty: (_, name) => Reflect.deleteProperty(loaded(), name),
-  ownKeys: () => Reflect.ownKeys(loaded()),
-  getOwnPropertyDescriptor: (_, name) => Reflect.getOwnPropertyDescriptor(loaded(), name),
-});
-
-const stream = (method: "log" | "error") => ({
-  isTTY: false,
-  write(chunk: unknown): boolean {
-    console[method](String(chunk).replace(/\n$/, ""));
-    return true;
-  },
-});
+/** Each write becomes a line of the call's logs. */
+const stream = (fd: number, method: "log" | "error") =>
+  Object.assign(new EventEmitter(), {
+    fd,
+    isTTY: false,
+    writable: true,
+    write(chunk: string | Uint8Array, ...rest: unknown[]): boolean {
+      const text = typeof chunk === "string" ? chunk : new TextDecoder().decode(chunk);
+      console[method](text.replace(/\n$/, ""));
+      const done = rest.at(-1);
+      if (typeof done === "function") defer(done as () => void);
+      return true;
+    },
+  });
 
 function sinceStart(): bigint {
   return BigInt(Math.round(performance.now() * 1e6));
@@ -49,18 +42,33 @@ export function exit(status = 0): never {
   throw new Error(`process.exit(${status}) was called; return a value or throw instead`);
 }
 
+/** The mask behind the modes that `stat` reports. */
+export function umask(mask?: number): number {
+  if (mask !== undefined) throw new Error("setting the umask is not supported");
+  return 0o022;
+}
+
 export const cwd = (): string => env.TOOLCELL_WORKSPACE ?? ROOT;
 export const nextTick = defer;
-export const stdout = stream("log");
-export const stderr = stream("error");
+export const stdout = stream(1, "log");
+export const stderr = stream(2, "error");
 export const emitWarning = (warning: unknown): void => console.warn(String(warning));
 export const platform = "wasi";
 export const arch = "wasm32";
 export const argv: string[] = [];
-export const version = "";
-export const versions = {};
+export const execArgv: string[] = [];
+export const pid = 1;
+export const uptime = (): number => performance.now() / 1e3;
+/** The Node that this runtime follows. Packages choose their code by it. */
+export const versions = { node: "20.19.0" };
+export const version = `v${versions.node}`;
 
-export default {
+export default Object.assign(processEvents, {
+  [Symbol.toStringTag]: "process",
+  execArgv,
+  pid,
+  umask,
+  uptime,
   arch,
   argv,
   cwd,
@@ -74,4 +82,4 @@ export default {
   stdout,
   version,
   versions,
-};
+});

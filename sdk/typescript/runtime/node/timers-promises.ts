@@ -1,4 +1,7 @@
 import { timers } from "../web/timers.ts";
+import { abortError } from "./events.ts";
+import { mutable } from "./exports.ts";
+import * as self from "./timers-promises.ts";
 
 export function setTimeout<T>(
   delay?: number,
@@ -6,15 +9,15 @@ export function setTimeout<T>(
   { signal }: { signal?: AbortSignal } = {},
 ): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
-    signal?.throwIfAborted();
+    if (signal?.aborted) throw abortError(signal);
     const timer = timers.setTimeout(() => resolve(value), delay);
     signal?.addEventListener("abort", () => {
       timers.clearTimeout(timer);
-      reject(signal.reason);
+      reject(abortError(signal));
     });
   });
 }
 
 export const setImmediate = <T>(value?: T) => setTimeout(0, value);
 
-export * as default from "./timers-promises.ts";
+export default /* @__PURE__ */ mutable(self);

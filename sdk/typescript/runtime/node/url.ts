@@ -1,15 +1,21 @@
-import { resolve } from "./path.ts";
+// node:url. The older functions are Node's own code, from unenv.
+
+import { domainToASCII, domainToUnicode, format, parse, resolve, Url, urlToHttpOptions } from "unenv/node/url";
+import { fileURLToPath, pathToFileURL } from "./fs/urls.ts";
 
 export const { URL, URLSearchParams } = globalThis;
+export { domainToASCII, domainToUnicode, fileURLToPath, format, parse, pathToFileURL, resolve, Url, urlToHttpOptions };
 
-export function fileURLToPath(url: string | URL): string {
-  const { protocol, pathname } = new URL(url);
-  if (protocol !== "file:") throw new TypeError("The URL must be of scheme file");
-  return decodeURIComponent(pathname);
-}
-
-export function pathToFileURL(path: string): URL {
-  return new URL(`file://${resolve(path).split("/").map(encodeURIComponent).join("/")}`);
-}
-
-export * as default from "./url.ts";
+export default {
+  domainToASCII,
+  domainToUnicode,
+  fileURLToPath,
+  format,
+  parse,
+  pathToFileURL,
+  resolve,
+  URL,
+  URLSearchParams,
+  Url,
+  urlToHttpOptions,
+};

@@ -16,21 +16,69 @@ function clone(this: Response): Response {
   return Object.defineProperties(copy, { url: { value: url }, redirected: { value: redirected } });
 }
 
-async function* chunks(this: ReadableStream): AsyncGenerator<unknown> {
+async function* chunks(this: ReadableStream, options?: { preventCancel?: boolean }): AsyncGenerator<unknown> {
   const reader = this.getReader();
+  let isLeftEarly = false;
   try {
-    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+    for (let next = await reader.read(); !next.done; next = await reader.read()) {
+      isLeftEarly = true;
+      yield next.value;
+      isLeftEarly = false;
+    }
   } finally {
+    if (isLeftEarly && !options?.preventCancel) await reader.cancel();
     reader.releaseLock();
   }
 }
 
+/** The engine's own insists on a reason. */
+function abortedSignal(reason?: unknown): AbortSignal {
+  const controller = new AbortController();
+  controller.abort(reason);
+  return controller.signal;
+}
+
+/** The engine's own gives a signal that is aborted from the start. */
+function anySignal(signals: Iterable<AbortSignal>): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of signals) {
+    if (signal.aborted) return abortedSignal(signal.reason);
+    signal.addEventListener("abort", () => controller.abort(signal.reason));
+  }
+  return controller.signal;
+}
+
+/** The engine's own throws on bytes that are not UTF-8, where the standard replaces them. */
+async function text(this: Body | Blob): Promise<string> {
+  return new TextDecoder().decode(await this.arrayBuffer());
+}
+
+async function json(this: Body): Promise<unknown> {
+  return JSON.parse(await this.text());
+}
+
+function parseUrl(url: string | URL, base?: string | URL): URL | null {
+  try {
+    return new URL(url, base);
+  } catch {
+    return null;
+  }
+}
+
 export function repairWebApis(): void {
+  Object.assign(Response.prototype, { text, json });
+  Object.assign(Request.prototype, { text, json });
+  Blob.prototype.text = text;
+  URL.parse ??= parseUrl;
+  URL.canParse ??= (url, base) => parseUrl(url, base) !== null;
   Response.prototype.clone ??= clone;
   Response.prototype.bytes ??= async function (this: Response) {
     return new Uint8Array(await this.arrayBuffer());
   };
   Object(ReadableStream.prototype)[Symbol.asyncIterator] ??= chunks;
+  Object(ReadableStream.prototype).values ??= chunks;
+  AbortSignal.abort = abortedSignal;
+  AbortSignal.any = anySignal;
   // The engine's own leaves an exception pending without throwing it, which traps later.
   AbortSignal.prototype.throwIfAborted = function (this: AbortSignal) {
     if (this.aborted) throw this.reason;

@@ -1,50 +1,81 @@
 // Node's timers on top of the engine's, whose callbacks would trap if they threw.
 
 import { touch } from "../freshness.ts";
+import { hasRejections, takeRejections } from "../rejections.ts";
+import { reportException, reportRejections } from "../uncaught.ts";
 
-type Callback = (...args: unknown[]) => void;
+// biome-ignore lint/suspicious/noExplicitAny: a callback may take any arguments
+type Callback = (...args: any[]) => void;
 
 const engine = { setTimeout, setInterval, clearTimeout, queueMicrotask };
 
-let crash: (error: unknown) => void;
+/** The timers whose number was asked for, since `clearTimeout` takes that too. */
+const numbered = new Map<number, Timeout>();
 
-/** Rejects with the first error that a callback throws, which fails the call. */
-export const crashed = new Promise<never>((_, reject) => {
-  crash = reject;
-});
-
-const guarded = (callback: Callback, args: unknown[]) => () => {
+function runGuarded(callback: Callback, self: unknown, args: unknown[]): void {
   try {
-    callback(...args);
+    callback.apply(self, args);
   } catch (error) {
-    crash(error);
+    reportException(error);
   }
-};
+}
 
 class Timeout {
-  readonly #id: number;
+  readonly #start: () => number;
+  #id: number;
+  #isOpen = true;
+  #hasRef = true;
 
-  constructor(start: "setTimeout" | "setInterval", callback: Callback, delay: number, args: unknown[]) {
+  constructor(kind: "setTimeout" | "setInterval", callback: Callback, delay: number, args: unknown[]) {
+    if (typeof callback !== "function") throw new TypeError("a timer's callback must be a function");
     touch("a timer");
-    this.#id = Number(engine[start].call(globalThis, guarded(callback, args), delay));
+    const fire = () => {
+      // Every promise job has run before a timer fires, so no handler can come in time any more.
+      if (hasRejections()) reportRejections(takeRejections());
+      runGuarded(callback, this, args);
+    };
+    this.#start = () => Number(engine[kind].call(globalThis, fire, delay));
+    this.#id = this.#start();
   }
 
-  // No timer outlives the call, so neither has anything to do.
+  // No timer outlives the call, so the mark has no other effect.
   ref(): this {
+    this.#hasRef = true;
     return this;
   }
 
   unref(): this {
+    this.#hasRef = false;
+    return this;
+  }
+
+  hasRef(): boolean {
+    return this.#hasRef;
+  }
+
+  refresh(): this {
+    engine.clearTimeout.call(globalThis, this.#id);
+    if (this.#isOpen) this.#id = this.#start();
+    return this;
+  }
+
+  close(): this {
+    engine.clearTimeout.call(globalThis, this.#id);
+    this.#isOpen = false;
     return this;
   }
 
   [Symbol.toPrimitive](): number {
+    numbered.set(this.#id, this);
     return this.#id;
   }
 }
 
+export type { Timeout };
+
 function clear(timer?: Timeout | number | null): void {
-  if (timer) engine.clearTimeout.call(globalThis, Number(timer));
+  if (timer instanceof Timeout) timer.close();
+  else numbered.get(Number(timer))?.close();
 }
 
 export const timers = {
@@ -54,8 +85,18 @@ export const timers = {
   clearTimeout: clear,
   clearInterval: clear,
   clearImmediate: clear,
-  queueMicrotask: (callback: Callback) => engine.queueMicrotask.call(globalThis, guarded(callback, [])),
+  queueMicrotask: (callback: Callback) =>
+    engine.queueMicrotask.call(globalThis, () => runGuarded(callback, undefined, [])),
 };
+
+const PROMISIFIED = Symbol.for("nodejs.util.promisify.custom");
+
+Object.defineProperty(timers.setTimeout, PROMISIFIED, {
+  value: (delay: number, value: unknown) => new Promise((resolve) => timers.setTimeout(resolve, delay, value)),
+});
+Object.defineProperty(timers.setImmediate, PROMISIFIED, {
+  value: (value: unknown) => new Promise((resolve) => timers.setImmediate(resolve, value)),
+});
 
 /** Calls `callback` once the running code has returned. */
 export function defer(callback: (...args: never[]) => void, ...args: unknown[]): void {

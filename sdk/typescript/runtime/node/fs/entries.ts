@@ -1,6 +1,6 @@
 // What `stat` and `readdir` return.
 
-import type { Datetime, EntryType, Stat } from "wasi:filesystem/preopens@0.2.12";
+import type { Datetime, EntryType, Identity, Stat } from "wasi:filesystem/preopens@0.2.12";
 
 class Typed {
   readonly #type: EntryType;
@@ -51,29 +51,49 @@ export class Stats extends Typed {
   readonly size: number;
   readonly mode: number;
   readonly nlink: number;
+  /** Together they tell files apart, but they are not the numbers that the host has. */
+  readonly dev = 1;
+  readonly ino: number;
   readonly atimeMs: number;
   readonly mtimeMs: number;
   readonly ctimeMs: number;
+  readonly birthtimeMs: number;
 
-  constructor(stat: Stat) {
+  constructor(stat: Stat, identity: Identity) {
     super(stat.type);
+    this.ino = Number(BigInt.asUintN(53, identity.lower));
     this.size = Number(stat.size);
     this.mode = MODES[stat.type];
     this.nlink = Number(stat.linkCount);
     this.atimeMs = milliseconds(stat.dataAccessTimestamp);
     this.mtimeMs = milliseconds(stat.dataModificationTimestamp);
     this.ctimeMs = milliseconds(stat.statusChangeTimestamp);
+    // As in Node on a file system that does not record it.
+    this.birthtimeMs = this.ctimeMs;
   }
 
   get atime(): Date {
-    return new Date(this.atimeMs);
+    return new Date(Math.round(Number(this.atimeMs)));
   }
 
   get mtime(): Date {
-    return new Date(this.mtimeMs);
+    return new Date(Math.round(Number(this.mtimeMs)));
   }
 
   get ctime(): Date {
-    return new Date(this.ctimeMs);
+    return new Date(Math.round(Number(this.ctimeMs)));
   }
+
+  get birthtime(): Date {
+    return new Date(Math.round(Number(this.birthtimeMs)));
+  }
+}
+
+export type StatOptions = { throwIfNoEntry?: boolean; bigint?: boolean };
+
+export function statsOf(stat: Stat, identity: Identity, options?: StatOptions): Stats {
+  const stats = new Stats(stat, identity);
+  if (!options?.bigint) return stats;
+  const numbers = Object.entries(stats).map(([name, value]) => [name, BigInt(Math.floor(value))]);
+  return Object.assign(stats, Object.fromEntries(numbers));
 }

@@ -22,6 +22,8 @@ const ERRORS: Record<string, [code: string, errno: number, text: string]> = {
   unsupported: ["ENOTSUP", 95, "operation not supported"],
 };
 
+export const ERRNOS = Object.fromEntries(Object.values(ERRORS).map(([code, errno]) => [code, errno]));
+
 export function fsError(wasiCode: string, syscall: string, path: unknown, detail?: string): Error {
   const [code, errno, text] = ERRORS[wasiCode] ?? ERRORS.io;
   const error = new Error(`${code}: ${detail ?? text}, ${syscall} '${path}'`);

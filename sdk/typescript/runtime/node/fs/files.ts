@@ -1,12 +1,14 @@
 // The synchronous functions that read and write a file's content.
 
-import type { Access, Descriptor, OpenFlags } from "wasi:filesystem/preopens@0.2.12";
+import type { Descriptor } from "wasi:filesystem/preopens@0.2.12";
 import { asBuffer, Buffer, decodeUtf8, isUtf8Name } from "../buffer.ts";
-import { Stats } from "./entries.ts";
+import { abortError } from "../events.ts";
+import { type StatOptions, type Stats, statsOf } from "./entries.ts";
 import { attempt, fsError } from "./errors.ts";
+import { constants, type Flag, parseFlag } from "./flags.ts";
 import { at, nameOf, type PathLike, release } from "./paths.ts";
 
-export type Options = string | { encoding?: string | null; flag?: string } | null;
+export type Options = string | { encoding?: string | null; flag?: Flag; signal?: AbortSignal } | null;
 export type Data = string | ArrayBufferView;
 
 interface OpenFile {
@@ -17,25 +19,21 @@ interface OpenFile {
 }
 
 const CHUNK = 1n << 20n;
-const COPYFILE_EXCL = 1;
-
-export const constants = { F_OK: 0, X_OK: 1, W_OK: 2, R_OK: 4, COPYFILE_EXCL };
 
 const opened = new Map<number, OpenFile>();
 let nextNumber = 3;
 
-function open(path: PathLike, flag: string): OpenFile {
-  if (!/^[rwa][sx]?\+?$/.test(flag)) throw fsError("invalid", "open", path, `the flag ${flag} is not supported`);
-  const reads = flag[0] === "r";
-  const flags: OpenFlags = { create: !reads, truncate: flag[0] === "w", exclusive: flag[1] === "x" };
-  const access: Access = { read: reads || flag.endsWith("+"), write: !reads || flag.endsWith("+") };
+function open(path: PathLike, flag: Flag): OpenFile {
+  const parsed = parseFlag(flag);
+  if (!parsed) throw fsError("invalid", "open", path, `the flag ${flag} is not supported`);
+  const { flags, access, appends, follows } = parsed;
   const descriptor = at("open", path, (root, relative) =>
-    root.openAt({ symlinkFollow: true }, relative, flags, access),
+    root.openAt({ symlinkFollow: follows }, relative, flags, access),
   );
-  return { descriptor, name: nameOf(path), position: 0, appends: flag[0] === "a" };
+  return { descriptor, name: nameOf(path), position: 0, appends };
 }
 
-function withFile<T>(syscall: string, target: PathLike | number, flag: string, work: (file: OpenFile) => T): T {
+function withFile<T>(syscall: string, target: PathLike | number, flag: Flag, work: (file: OpenFile) => T): T {
   const file = typeof target === "number" ? opened.get(target) : open(target, flag);
   if (!file) throw fsError("bad-descriptor", syscall, target);
   try {
@@ -45,7 +43,11 @@ function withFile<T>(syscall: string, target: PathLike | number, flag: string, w
   }
 }
 
-const settingsOf = (options?: Options) => (typeof options === "string" ? { encoding: options } : (options ?? {}));
+function settingsOf(options?: Options): Exclude<Options, string | null> {
+  if (typeof options === "string") return { encoding: options };
+  if (options?.signal?.aborted) throw abortError(options.signal);
+  return options ?? {};
+}
 
 function bytesOf(data: Data, encoding?: string | null): Uint8Array {
   if (typeof data === "string") return Buffer.from(data, (encoding ?? "utf8") as "utf8");
@@ -93,14 +95,14 @@ export function appendFileSync(target: PathLike | number, data: Data, options?: 
 }
 
 export function copyFileSync(from: PathLike, to: PathLike, mode = 0): void {
-  writeFileSync(to, readFileSync(from), { flag: mode & COPYFILE_EXCL ? "wx" : "w" });
+  writeFileSync(to, readFileSync(from), { flag: mode & constants.COPYFILE_EXCL ? "wx" : "w" });
 }
 
 export function truncateSync(target: PathLike | number, length = 0): void {
   withFile("truncate", target, "r+", (file) => file.descriptor.setSize(BigInt(length)));
 }
 
-export function openSync(path: PathLike, flag = "r"): number {
+export function openSync(path: PathLike, flag: Flag = "r"): number {
   opened.set(nextNumber, open(path, flag));
   return nextNumber++;
 }
@@ -110,9 +112,17 @@ export function closeSync(number: number): void {
   opened.delete(number);
 }
 
-export function fstatSync(number: number): Stats {
-  return withFile("fstat", number, "", (file) => new Stats(file.descriptor.stat()));
+export function fstatSync(number: number, options?: StatOptions): Stats {
+  return withFile("fstat", number, "", ({ descriptor }) =>
+    statsOf(descriptor.stat(), descriptor.metadataHash(), options),
+  );
 }
+
+export function fsyncSync(number: number): void {
+  withFile("fsync", number, "", (file) => file.descriptor.sync());
+}
+
+export { fsyncSync as fdatasyncSync, truncateSync as ftruncateSync };
 
 type Span = { offset?: number; length?: number; position?: number | null };
 
@@ -121,7 +131,7 @@ function spanOf(bytes: Uint8Array, offset?: number | Span | null, length?: numbe
   const start = span.offset ?? 0;
   return {
     part: bytes.subarray(start, span.length === undefined ? undefined : start + span.length),
-    position: typeof span.position === "number" && span.position >= 0 ? span.position : undefined,
+    position: Number(span.position ?? -1) >= 0 ? Number(span.position) : undefined,
   };
 }
 

@@ -4,9 +4,9 @@ import { type Descriptor, getDirectories } from "wasi:filesystem/preopens@0.2.12
 import { touch } from "../../freshness.ts";
 import { belowWorkspace, isBelow } from "../../workspace.ts";
 import { tmpdir } from "../os.ts";
-import { env, ROOT } from "../process.ts";
-import { fileURLToPath } from "../url.ts";
+import { env, NO_HOME, ROOT } from "../process.ts";
 import { attempt, fsError } from "./errors.ts";
+import { fileURLToPath } from "./urls.ts";
 
 export type PathLike = string | URL | Uint8Array;
 
@@ -30,11 +30,20 @@ function inSandbox(name: string, syscall: string): string {
   if (isBelow(SOURCE, name)) {
     throw fsError("no-entry", syscall, name, "the tool's source folder is not there during a call; import the file");
   }
+  if (isBelow(NO_HOME, name)) throw fsError("no-entry", syscall, name, "a tool has no home folder");
   // Unset, it means that no file is granted. The host then refuses, and tells the person.
   if (env.TOOLCELL_WORKSPACE === undefined) return ROOT + name;
   const rest = belowWorkspace(name);
   if (rest !== undefined) return `${ROOT}/${rest}`;
   throw fsError("access", syscall, name, "it is outside the workspace; use a relative path");
+}
+
+/** The workspace's own path shows that these folders exist, though nothing else in them can be seen. */
+export function isAboveWorkspace(path: PathLike): boolean {
+  const name = nameOf(path);
+  if (name[0] !== "/") return false;
+  const root = env.TOOLCELL_WORKSPACE;
+  return root !== undefined && belowWorkspace(name) === undefined && isBelow(name, root);
 }
 
 /** Runs `work` on the preopened workspace and the path within it, with Node's errors. */

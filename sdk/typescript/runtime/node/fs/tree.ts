@@ -1,20 +1,25 @@
 // The synchronous functions that look at and change directories.
 
 import { belowWorkspace } from "../../workspace.ts";
+import { Buffer, isUtf8Name } from "../buffer.ts";
 import { dirname, join, resolve } from "../path.ts";
-import { Dirent, Stats } from "./entries.ts";
+import { Dirent, type StatOptions, type Stats, statsOf } from "./entries.ts";
 import { fsError, hasCode } from "./errors.ts";
-import { closeSync, constants, copyFileSync, openSync } from "./files.ts";
-import { at, nameOf, type PathLike, using } from "./paths.ts";
-
-type StatOptions = { throwIfNoEntry?: boolean };
+import { closeSync, openSync } from "./files.ts";
+import { constants } from "./flags.ts";
+import { at, isAboveWorkspace, nameOf, type PathLike, using } from "./paths.ts";
 
 const MAX_LINKS = 40;
 
 function stat(syscall: "stat" | "lstat", path: PathLike, options?: StatOptions): Stats | undefined {
+  if (isAboveWorkspace(path)) {
+    const identity = { lower: BigInt(resolve(nameOf(path)).length), upper: 0n };
+    return statsOf({ type: "directory", linkCount: 1n, size: 0n }, identity, options);
+  }
   try {
-    return new Stats(
-      at(syscall, path, (root, relative) => root.statAt({ symlinkFollow: syscall === "stat" }, relative)),
+    const follow = { symlinkFollow: syscall === "stat" };
+    return at(syscall, path, (root, relative) =>
+      statsOf(root.statAt(follow, relative), root.metadataHashAt(follow, relative), options),
     );
   } catch (error) {
     if (options?.throwIfNoEntry === false && hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
@@ -27,6 +32,7 @@ export const lstatSync = (path: PathLike, options?: StatOptions) => stat("lstat"
 
 /** Write access is not tried, since a refused write would fail the whole call. */
 export function accessSync(path: PathLike, mode = constants.F_OK): void {
+  if (mode === constants.F_OK && isAboveWorkspace(path)) return;
   const { type } = at("access", path, (root, relative) => root.statAt({ symlinkFollow: true }, relative));
   if (mode & constants.R_OK && type === "regular-file") closeSync(openSync(path));
 }
@@ -54,11 +60,16 @@ function list(folder: string): Dirent[] {
   return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
+function encodedName(name: string, encoding?: string | null): string | Buffer {
+  if (!encoding || isUtf8Name(encoding)) return name;
+  return encoding === "buffer" ? Buffer.from(name) : Buffer.from(name).toString(encoding as "hex");
+}
+
 export function readdirSync(
   path: PathLike,
   options?: string | { withFileTypes?: boolean; recursive?: boolean },
-): Dirent[] | string[] {
-  const { withFileTypes, recursive } = Object(options);
+): Dirent[] | (string | Buffer)[] {
+  const { withFileTypes, recursive, encoding } = typeof options === "string" ? { encoding: options } : Object(options);
   const found: { entry: Dirent; name: string }[] = [];
   const add = (folder: string, prefix: string) => {
     for (const entry of list(folder)) found.push({ entry, name: prefix + entry.name });
@@ -68,7 +79,7 @@ export function readdirSync(
   for (const { entry, name } of recursive ? found : []) {
     if (entry.isDirectory()) add(join(entry.parentPath, entry.name), `${name}/`);
   }
-  return withFileTypes ? found.map(({ entry }) => entry) : found.map(({ name }) => name);
+  return withFileTypes ? found.map(({ entry }) => entry) : found.map(({ name }) => encodedName(name, encoding));
 }
 
 /** With `recursive`, returns the first directory that it made. */
@@ -118,30 +129,6 @@ export function renameSync(from: PathLike, to: PathLike): void {
   at("rename", from, (root, relative) => root.renameAt(relative, root, target));
 }
 
-type CopyOptions = {
-  recursive?: boolean;
-  force?: boolean;
-  errorOnExist?: boolean;
-  filter?: (from: string, to: string) => boolean;
-};
-
-export function cpSync(source: PathLike, destination: PathLike, options: CopyOptions = {}): void {
-  const [from, to] = [nameOf(source), nameOf(destination)];
-  if (options.filter && !options.filter(from, to)) return;
-  if (statSync(from)?.isDirectory()) {
-    if (!options.recursive) throw Object.assign(fsError("is-directory", "cp", from), { code: "ERR_FS_EISDIR" });
-    if (`${resolve(to)}/`.startsWith(`${resolve(from)}/`))
-      throw fsError("invalid", "cp", from, "cannot copy a directory into itself");
-    mkdirSync(to, { recursive: true });
-    for (const { name } of list(from)) cpSync(join(from, name), join(to, name), options);
-  } else if (options.force !== false || !existsSync(to)) {
-    mkdirSync(dirname(to), { recursive: true });
-    copyFileSync(from, to);
-  } else if (options.errorOnExist) {
-    throw fsError("exist", "cp", to);
-  }
-}
-
 export function readlinkSync(path: PathLike): string {
   return at("readlink", path, (root, relative) => root.readlinkAt(relative));
 }
@@ -167,3 +154,4 @@ export function realpathSync(path: PathLike): string {
   }
   return real;
 }
+realpathSync.native = realpathSync;

@@ -5,6 +5,7 @@ import crypto from "node:crypto";
 import { EventEmitter } from "node:events";
 import fs from "node:fs";
 import fsp from "node:fs/promises";
+import http from "node:http";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -14,7 +15,22 @@ import axios from "axios";
 import * as toolcell from "toolcell";
 import * as helpers from "./helpers.ts";
 
-const scope = { axios, childProcess, crypto, EventEmitter, fs, fsp, helpers, os, path, sleep, toolcell, url, util };
+const scope = {
+  axios,
+  childProcess,
+  crypto,
+  EventEmitter,
+  fs,
+  fsp,
+  helpers,
+  http,
+  os,
+  path,
+  sleep,
+  toolcell,
+  url,
+  util,
+};
 const AsyncFunction = (async () => {}).constructor as FunctionConstructor;
 
 export const description = "Runs code.";

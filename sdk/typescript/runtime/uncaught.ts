@@ -1,0 +1,36 @@
+// What nobody caught goes to the process's listeners, as in Node, or else fails the call.
+
+import EventEmitter from "events/events.js";
+
+/** Becomes `process`. */
+export const processEvents = new EventEmitter();
+
+let crash: (error: unknown) => void;
+
+/** Rejects with the first such error. */
+export const crashed = new Promise<never>((_, reject) => {
+  crash = reject;
+});
+// A synchronous call does not wait on it, and it must not count as unhandled itself.
+crashed.catch(() => {});
+
+function report(event: string, ...args: unknown[]): boolean {
+  try {
+    return processEvents.emit(event, ...args);
+  } catch (error) {
+    crash(error);
+    return true;
+  }
+}
+
+export function reportException(error: unknown, origin = "uncaughtException"): void {
+  if (!report("uncaughtException", error, origin)) crash(error);
+}
+
+export function reportRejections(promises: Promise<unknown>[]): void {
+  for (const promise of promises) {
+    promise.catch((reason) => {
+      if (!report("unhandledRejection", reason, promise)) reportException(reason, "unhandledRejection");
+    });
+  }
+}
