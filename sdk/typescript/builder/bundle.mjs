@@ -21,7 +21,7 @@ import { splitConciv } from "./split.mjs";
  * @property {string} guestCode The lines of `code` that are the author's or a dependency's.
  * @property {import("../runtime/stack.ts").Positions} positions
  * @property {string[]} inputs The author's files.
- * @property {string[]} dependencies The other files that those import.
+ * @property {string[]} dependencies The other files that those import, and the Node modules of any dependency.
  * @property {string[]} interfaces The WIT interfaces that `code` imports.
  */
 
@@ -126,7 +126,7 @@ export async function bundle({ job, installed, builds, parts }, target, root) {
   const guestCode = lines.filter((_, index) => guestLines.has(index + 1)).join("\n");
   const absolute = (/** @type {string} */ file) => path.resolve(job.work, file);
   const imported = Object.entries(metafile.inputs)
-    .filter(([file]) => guests.has(absolute(file)) && isAuthors(absolute(file)))
+    .filter(([file]) => file.startsWith("builtin:") || (guests.has(absolute(file)) && isAuthors(absolute(file))))
     .flatMap(([, { imports }]) => imports.map((edge) => absolute(edge.path)));
   const pinned = [path.join(SDK, "node_modules"), installed.folder];
   const external = Object.values(metafile.outputs).flatMap(({ imports }) => imports.map((edge) => edge.path));

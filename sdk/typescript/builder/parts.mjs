@@ -9,21 +9,22 @@ import { RUNTIME } from "./modules.mjs";
 const PARTS = {
   // Code that is made during a call may name it too.
   "node/buffer.ts": /Buffer\b|Function\b|\beval\b|\.constructor\b/,
+  "web/hmac-keys.ts": /\bimportKey\b/,
   "web/text-streams.ts": /\bText(De|En)coderStream\b/,
-  "text/normalize.ts": /\.normalize\(\s*(\)|["'`]NF|\w*form)|prototype\.normalize\b/i,
+  "text/normalize.ts": /\.normalize\(\)|["'`]NFK?[CD]["'`]|prototype\.normalize\b/,
   "intl/base.ts": /\bIntl\b|\.toLocale(Date|Time)?String\b|\.localeCompare\b/,
   "intl/collator.ts": /\bCollator\b|\.localeCompare\b/,
   "intl/locale.ts":
-    /\bIntl\.(Locale|getCanonicalLocales)\b|\b(Number|DateTime|RelativeTime|List)Format\b|\bPluralRules\b|\.toLocale(Date|Time)?String\b/,
+    /\bIntl\.(Locale|getCanonicalLocales)\b|\b(Number|DateTime|RelativeTime|List)Format\b|\b(PluralRules|Segmenter)\b|\.toLocale(Date|Time)?String\b/,
   "intl/numbers.ts": /\b(Number|DateTime|RelativeTime)Format\b|\bPluralRules\b|\.toLocale(Date|Time)?String\b/,
   "intl/dates.ts": /\bDateTimeFormat\b|\.toLocale(Date|Time)?String\b/,
   "intl/phrases.ts": /\b(RelativeTime|List)Format\b/,
-  "intl/segmenter.ts": /\bIntl\.Segmenter\b/,
+  "intl/segmenter.ts": /\bSegmenter\b/,
 };
 
 const STREAMS = /(Read|Write)Stream\b|\.pipe\(|\bpipeline\b/;
 
-/** Each locale adds about 2 MB, and a table of country codes should not add hundreds. */
+/** Each locale adds a few MB, and a table of country codes should not add hundreds. */
 const MAX_LOCALES = 16;
 const LOCALE_LITERAL = /["'`]([a-z]{2,3}(?:-[A-Z][a-z]{3})?(?:-[A-Z]{2}|-\d{3})?)(?:-u-[a-z\d-]+)?["'`]/g;
 
@@ -72,14 +73,16 @@ function localesIn(texts) {
  * @returns {Parts}
  */
 export function partsFor({ guestCode, inputs }) {
+  const sources = inputs.filter((file) => /\.([cm]?[jt]sx?|json)$/.test(file));
+  const texts = sources.map((file) => fs.readFileSync(file, "utf8"));
   const named = Object.entries(PARTS).filter(([, pattern]) => pattern.test(guestCode));
   const files = named.map(([file]) => file);
-  // What the later parts of Intl name, the earlier ones must supply.
-  if (files.some((file) => file.startsWith("intl/")) && !files.includes("intl/base.ts")) files.unshift("intl/base.ts");
-  const sources = inputs.filter((file) => /\.([cm]?[jt]sx?|json)$/.test(file));
+  // Libraries such as zod pass on a form that they are given, so only the author's own call counts.
+  if (texts.some((text) => /(?<!path)\.normalize\(/.test(text))) files.unshift("text/normalize.ts");
+  if (files.some((file) => file.startsWith("intl/"))) files.unshift("intl/base.ts");
   return {
-    files: files.map((file) => path.join(RUNTIME, file)),
+    files: [...new Set(files)].map((file) => path.join(RUNTIME, file)),
     streams: STREAMS.test(guestCode),
-    locales: files.includes("intl/base.ts") ? localesIn(sources.map((file) => fs.readFileSync(file, "utf8"))) : {},
+    locales: files.includes("intl/base.ts") ? localesIn(texts) : {},
   };
 }

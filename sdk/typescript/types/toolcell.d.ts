@@ -76,7 +76,12 @@ declare namespace Toolcell {
   type Encoded = BufferEncoding | { encoding: BufferEncoding; flag?: string };
   type WriteOptions = BufferEncoding | { encoding?: BufferEncoding; flag?: string };
   type RmOptions = { recursive?: boolean; force?: boolean };
-  type CpOptions = RmOptions & { errorOnExist?: boolean; filter?: (from: string, to: string) => boolean };
+  type CpOptions = RmOptions & {
+    errorOnExist?: boolean;
+    dereference?: boolean;
+    preserveTimestamps?: boolean;
+    filter?: (from: string, to: string) => boolean | Promise<boolean>;
+  };
 }
 
 interface Buffer extends Toolcell.Numbers {}
@@ -115,6 +120,7 @@ declare module "node:fs" {
   export interface Stats extends Omit<Dirent, "name" | "parentPath"> {
     size: number;
     mode: number;
+    ino: number;
     mtimeMs: number;
     mtime: Date;
     atime: Date;
@@ -166,6 +172,11 @@ declare module "node:fs" {
   ): number;
   export function fstatSync(fd: number): Stats;
   export function closeSync(fd: number): void;
+  export function utimesSync(path: Path, accessed: Date | number, modified: Date | number): void;
+
+  type StreamOptions = BufferEncoding | { encoding?: BufferEncoding; flags?: string; start?: number; end?: number };
+  export function createReadStream(path: Path, options?: StreamOptions): import("node:stream").Readable;
+  export function createWriteStream(path: Path, options?: StreamOptions): import("node:stream").Writable;
 
   // Every function above but existsSync has a form with a callback. These are the common ones.
   export function readFile(path: Path, options: Toolcell.Encoded, callback: Callback<string>): void;
@@ -218,6 +229,7 @@ declare module "node:fs/promises" {
   export const stat: Promised<typeof fs.statSync>;
   export const truncate: Promised<typeof fs.truncateSync>;
   export const unlink: Promised<typeof fs.unlinkSync>;
+  export const utimes: Promised<typeof fs.utimesSync>;
   export const writeFile: Promised<typeof fs.writeFileSync>;
   export * as default from "node:fs/promises";
 }
@@ -265,6 +277,31 @@ declare module "node:crypto" {
   type Algorithm = "md5" | "sha1" | "sha224" | "sha256" | "sha384" | "sha512";
   export function createHash(algorithm: Algorithm): Hash;
   export function createHmac(algorithm: Algorithm, key: Toolcell.Data): Hash;
+  interface Cipher {
+    update(data: Toolcell.Data, from: BufferEncoding | undefined, to: BufferEncoding): string;
+    update(data: Toolcell.Data, from?: BufferEncoding): Buffer;
+    final(to: BufferEncoding): string;
+    final(): Buffer;
+    setAAD(data: Uint8Array): this;
+    setAuthTag(tag: Uint8Array): this;
+    getAuthTag(): Buffer;
+  }
+  type Aes = `aes-${128 | 192 | 256}-${"cbc" | "ctr" | "ecb" | "gcm"}`;
+  export function createCipheriv(algorithm: Aes, key: Toolcell.Data, iv: Toolcell.Data | null): Cipher;
+  export const createDecipheriv: typeof createCipheriv;
+  export function pbkdf2Sync(
+    password: Toolcell.Data,
+    salt: Toolcell.Data,
+    rounds: number,
+    length: number,
+    algorithm: Algorithm,
+  ): Buffer;
+  export function scryptSync(
+    password: Toolcell.Data,
+    salt: Toolcell.Data,
+    length: number,
+    options?: Partial<Record<"N" | "r" | "p", number>>,
+  ): Buffer;
   export function randomUUID(): string;
   export function randomBytes(size: number): Buffer;
   export function randomInt(minOrMax: number, max?: number): number;
@@ -294,10 +331,105 @@ declare module "node:events" {
   export default EventEmitter;
 }
 
+declare module "node:stream" {
+  import { EventEmitter } from "node:events";
+
+  type Done = (error?: Error | null, chunk?: unknown) => void;
+  export class Readable extends EventEmitter {
+    static from(chunks: Iterable<unknown> | AsyncIterable<unknown>): Readable;
+    static fromWeb(source: ReadableStream): Readable;
+    pipe<T extends Writable>(destination: T): T;
+    push(chunk: unknown): boolean;
+    setEncoding(encoding: BufferEncoding): this;
+    destroy(error?: Error): this;
+    [Symbol.asyncIterator](): AsyncIterator<Buffer | string>;
+  }
+  export class Writable extends EventEmitter {
+    constructor(options?: { objectMode?: boolean; write?(chunk: Buffer, encoding: string, done: Done): void });
+    write(chunk: unknown): boolean;
+    end(chunk?: unknown): this;
+    destroy(error?: Error): this;
+  }
+  export class Transform extends Readable {
+    constructor(options?: {
+      objectMode?: boolean;
+      transform?(chunk: Buffer, encoding: string, done: Done): void;
+      flush?(done: Done): void;
+    });
+    write(chunk: unknown): boolean;
+    end(chunk?: unknown): this;
+  }
+  export class PassThrough extends Transform {}
+}
+
+declare module "node:stream/promises" {
+  import type { Readable, Writable } from "node:stream";
+
+  export function pipeline(source: Iterable<unknown> | AsyncIterable<unknown>, ...rest: Writable[]): Promise<void>;
+  export function finished(stream: Readable | Writable): Promise<void>;
+}
+
+declare module "node:readline" {
+  import type { EventEmitter } from "node:events";
+  import type { Readable } from "node:stream";
+
+  export function createInterface(options: {
+    input: Readable;
+    crlfDelay?: number;
+  }): EventEmitter & AsyncIterable<string> & { close(): void };
+  export * as default from "node:readline";
+}
+
+declare module "node:zlib" {
+  type Convert = (data: Toolcell.Data, options?: { level?: number; maxOutputLength?: number }) => Buffer;
+  type Create = (options?: { level?: number }) => import("node:stream").Transform;
+  export const gzipSync: Convert, gunzipSync: Convert, unzipSync: Convert;
+  export const deflateSync: Convert, inflateSync: Convert, deflateRawSync: Convert, inflateRawSync: Convert;
+  export const createGzip: Create, createGunzip: Create, createDeflate: Create, createInflate: Create;
+  export * as default from "node:zlib";
+}
+
+declare module "node:http" {
+  import type { Readable, Writable } from "node:stream";
+
+  export type IncomingMessage = Readable & { statusCode: number; headers: Record<string, string | string[]> };
+  type Options = {
+    hostname?: string;
+    port?: number;
+    path?: string;
+    method?: string;
+    headers?: Record<string, string | number>;
+    timeout?: number;
+    signal?: AbortSignal;
+  };
+  type Listener = (response: IncomingMessage) => void;
+  export function request(target: string | URL | Options, listener?: Listener): Writable;
+  export function request(url: string | URL, options: Options, listener?: Listener): Writable;
+  export const get: typeof request;
+  export * as default from "node:http";
+}
+
+declare module "node:https" {
+  export { get, request } from "node:http";
+  export * as default from "node:https";
+}
+
+declare module "node:module" {
+  export function createRequire(url: string): <T = unknown>(name: string) => T;
+}
+
+// These have Node's own functions. They are declared without types.
+declare module "node:assert";
+declare module "node:querystring";
+declare module "node:stream/consumers";
+declare module "node:string_decoder";
+
 declare module "node:os" {
   export const EOL: "\n";
   /** Scratch space that needs no grant and ends with the call. */
   export function tmpdir(): string;
+  /** Nothing is there, unless the operator sets `HOME`. */
+  export function homedir(): string;
   export * as default from "node:os";
 }
 

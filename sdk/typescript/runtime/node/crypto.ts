@@ -2,18 +2,18 @@
 
 import { asBuffer, Buffer } from "./buffer.ts";
 import { withCallback } from "./callbacks.ts";
-import { hkdfSync, pbkdf2Sync, scryptSync } from "./crypto/hashes.ts";
+import { hkdfSync, pbkdf2Async, scryptSync } from "./crypto/hashes.ts";
 import * as self from "./crypto.ts";
 import { mutable } from "./exports.ts";
 
 export * from "./crypto/aes.ts";
-export * from "./crypto/hashes.ts";
+export { createHash, createHmac, getHashes, hash, hkdfSync, pbkdf2Sync, scryptSync } from "./crypto/hashes.ts";
 
 /** The most that `getRandomValues` fills at once. */
 const MAX_RANDOM = 65536;
 
 export const hkdf = withCallback(hkdfSync);
-export const pbkdf2 = withCallback(pbkdf2Sync);
+export const pbkdf2 = withCallback(pbkdf2Async);
 export const scrypt = withCallback(scryptSync);
 
 export const webcrypto = globalThis.crypto;

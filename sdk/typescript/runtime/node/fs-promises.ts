@@ -2,6 +2,7 @@
 
 import { promised } from "./callbacks.ts";
 import { mutable } from "./exports.ts";
+import { opendirSync } from "./fs/dir.ts";
 import type { StatOptions } from "./fs/entries.ts";
 import * as files from "./fs/files.ts";
 import type { Flag } from "./fs/flags.ts";
@@ -66,6 +67,7 @@ export async function writeFile(
 
 export { cp } from "./fs/copy.ts";
 export { constants } from "./fs/flags.ts";
+export const opendir = promised(opendirSync);
 export const chmod = promised(metadata.chmodSync);
 export const utimes = promised(metadata.utimesSync);
 export const access = promised(tree.accessSync);

@@ -4,6 +4,7 @@ import { defer } from "../web/timers.ts";
 import { promised, withCallback } from "./callbacks.ts";
 import { mutable } from "./exports.ts";
 import * as copy from "./fs/copy.ts";
+import { opendirSync } from "./fs/dir.ts";
 import * as files from "./fs/files.ts";
 import { constants } from "./fs/flags.ts";
 import * as metadata from "./fs/metadata.ts";
@@ -12,6 +13,7 @@ import * as tree from "./fs/tree.ts";
 import * as self from "./fs.ts";
 
 export { cpSync } from "./fs/copy.ts";
+export * from "./fs/dir.ts";
 export { Dirent, Stats } from "./fs/entries.ts";
 export * from "./fs/files.ts";
 export * from "./fs/metadata.ts";
@@ -34,6 +36,7 @@ export function exists(path: PathLike, callback: (isThere: boolean) => void): vo
 Object.defineProperty(exists, Symbol.for("nodejs.util.promisify.custom"), { value: promised(tree.existsSync) });
 
 export const { F_OK, R_OK, W_OK, X_OK } = constants;
+export const opendir = withCallback(opendirSync);
 export const chmod = withCallback(metadata.chmodSync);
 export const utimes = withCallback(metadata.utimesSync);
 export const fsync = withCallback(files.fsyncSync);

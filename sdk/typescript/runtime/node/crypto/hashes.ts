@@ -8,7 +8,8 @@ import { pbkdf2 } from "@noble/hashes/pbkdf2";
 import { scrypt } from "@noble/hashes/scrypt";
 import { sha224, sha256, sha384, sha512 } from "@noble/hashes/sha2";
 import type { CHash } from "@noble/hashes/utils";
-import { asBuffer } from "../buffer.ts";
+import { importKey } from "../../web/hmac-keys.ts";
+import { asBuffer, Buffer } from "../buffer.ts";
 import { bytesOf, type Data, encoded, Streamable } from "./data.ts";
 
 interface State {
@@ -66,6 +67,37 @@ export const hash = (algorithm: string, data: Data, encoding = "hex") =>
 
 export function pbkdf2Sync(password: Data, salt: Data, rounds: number, length: number, algorithm: string): Buffer {
   return asBuffer(pbkdf2(hashNamed(algorithm), bytesOf(password), bytesOf(salt), { c: rounds, dkLen: length }));
+}
+
+/** The engine's own HMAC is many times faster, but asynchronous. */
+export async function pbkdf2Async(
+  password: Data,
+  salt: Data,
+  rounds: number,
+  length: number,
+  algorithm: string,
+): Promise<Buffer> {
+  const hash = /^sha-?(1|256|384|512)$/i.exec(algorithm)?.[1];
+  const secret = new Uint8Array(bytesOf(password));
+  // The library also takes an empty password, and words the error for a bad number.
+  const isUsual = secret.length > 0 && Number.isInteger(rounds) && rounds > 0;
+  if (!hash || !isUsual) return pbkdf2Sync(password, salt, rounds, length, algorithm);
+  const key = await importKey("raw", secret, { name: "HMAC", hash: `SHA-${hash}` }, false, ["sign"]);
+  const { outputLen } = hashNamed(algorithm);
+  const blocks: Uint8Array[] = [];
+  while (blocks.length * outputLen < length) {
+    const number = Buffer.alloc(4);
+    number.writeUInt32BE(blocks.length + 1);
+    const sum = new Int32Array(outputLen / 4);
+    let last = new Uint8Array(Buffer.concat([bytesOf(salt), number])).buffer;
+    for (let round = 0; round < rounds; round++) {
+      last = await crypto.subtle.sign("HMAC", key, last);
+      const words = new Int32Array(last);
+      for (let at = 0; at < sum.length; at++) sum[at] ^= words[at];
+    }
+    blocks.push(new Uint8Array(sum.buffer));
+  }
+  return Buffer.concat(blocks, length);
 }
 
 export function hkdfSync(algorithm: string, key: Data, salt: Data, info: Data, length: number): ArrayBufferLike {

@@ -42,7 +42,7 @@ export const aesRefusals = () =>
   );
 
 export const derivedKeys = async () => [
-  await promisify(crypto.pbkdf2)("pass", "salt", 50, 40, "sha256"),
+  await promisify(crypto.pbkdf2)("pass", "salt", 30_000, 40, "sha256"),
   crypto.pbkdf2Sync("pass", "salt", 2, 8, "sha512"),
   crypto.scryptSync("pass", "salt", 8, { N: 16 }),
   Buffer.from(crypto.hkdfSync("sha256", "key", "salt", "info", 8)),
@@ -64,3 +64,15 @@ export const randomWithCallbacks = async () => [
   await promisify(crypto.randomInt)(1),
   crypto.randomFillSync(Buffer.alloc(4), 2).subarray(0, 2),
 ];
+
+export async function hmacKeysOutliveTheirBytes() {
+  const { subtle } = crypto.webcrypto;
+  const algorithm = { name: "HMAC", hash: "SHA-256" };
+  const bytes = Uint8Array.of(1, 2, 3);
+  const keys = [
+    await subtle.importKey("raw", bytes, algorithm, false, ["sign"]),
+    await subtle.importKey("jwk", { kty: "oct", k: "AQID", alg: "HS256" }, algorithm, false, ["sign"]),
+  ];
+  bytes.fill(0);
+  return Promise.all(keys.map(async (key) => Buffer.from(await subtle.sign("HMAC", key, IV))));
+}

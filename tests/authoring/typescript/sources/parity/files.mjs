@@ -83,3 +83,17 @@ export async function options() {
   const aborted = await failuresOf(() => fsp.readFile("pieces", { signal: AbortSignal.abort() }));
   return [fs.readFileSync("pieces", "hex"), fs.readdirSync("names", "buffer"), aborted, fs.promises === fsp];
 }
+
+export async function openedFolder() {
+  fs.mkdirSync("opened/only", { recursive: true });
+  const folder = await fsp.opendir("opened");
+  const entries = [];
+  for await (const entry of folder) entries.push([entry.name, entry.isDirectory()]);
+  return [
+    entries,
+    await failuresOf(
+      () => folder.read(),
+      () => fsp.opendir("absent"),
+    ),
+  ];
+}
