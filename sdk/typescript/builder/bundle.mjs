@@ -1,13 +1,14 @@
-// Bundles the author's code with the runtime, for the engine or for the survey in Node.
+// Bundles the author's code with the runtime, for the component or for the survey.
 
 import fs from "node:fs";
 import path from "node:path";
 import { dataModules } from "./data.mjs";
 import { runEsbuild } from "./esbuild.mjs";
 import { SDK } from "./job.mjs";
-import { isAuthors, isOurs, modules, RUNTIME } from "./modules.mjs";
+import { isOurs, modules, RUNTIME } from "./modules.mjs";
 import { guestFiles, trace } from "./positions.mjs";
 import { splitConciv } from "./split.mjs";
+import { TRACKING, withTracking } from "./tracking.mjs";
 
 /**
  * @typedef {object} Source
@@ -21,12 +22,22 @@ import { splitConciv } from "./split.mjs";
  * @property {string} guestCode The lines of `code` that are the author's or a dependency's.
  * @property {import("../runtime/stack.ts").Positions} positions
  * @property {string[]} inputs The author's files.
- * @property {string[]} dependencies The other files that those import, and the Node modules of any dependency.
  * @property {string[]} interfaces The WIT interfaces that `code` imports.
  */
 
 /** The source's folder is not there during a call, so paths into it must fail clearly. */
 const SOURCE_FOLDER = "/.toolcell-source";
+
+/** @type {import("esbuild").BuildOptions} */
+export const FOR_THE_ENGINE = {
+  format: "esm",
+  banner: { js: TRACKING },
+  sourcemap: "external",
+  sourcesContent: false,
+  legalComments: "none",
+  // Makes constructor calls of all literals that could hold `\p{…}`, for runtime/web/regexp.ts.
+  supported: { "regexp-sticky-and-unicode-flags": false, "regexp-set-notation": false },
+};
 
 /** @param {string} file */
 export const runtimeFile = (file) => JSON.stringify(path.join(RUNTIME, file));
@@ -35,7 +46,7 @@ export const runtimeFile = (file) => JSON.stringify(path.join(RUNTIME, file));
 export const loader = (file) => `() => import(${JSON.stringify(file)})`;
 
 /**
- * @param {"engine" | "node"} target
+ * @param {"component" | "survey"} target
  * @returns {import("esbuild").Plugin}
  */
 function interfaces(target) {
@@ -45,7 +56,7 @@ function interfaces(target) {
       build.onResolve({ filter: /^(wasi|toolcell):/ }, ({ path: name, importer }) => {
         if (!importer.startsWith(RUNTIME))
           return { errors: [{ text: `importing ${name} is not supported; use "toolcell" and Node's modules` }] };
-        if (target === "node") return { path: path.join(RUNTIME, "nothing-granted.ts") };
+        if (target === "survey") return { path: path.join(RUNTIME, "nothing-granted.ts") };
         return { path: name, external: true, sideEffects: false };
       });
     },
@@ -69,35 +80,33 @@ const fixedTimeZone = {
 /**
  * esbuild bundles what `require` names only while no variable has that name, so the one that holds
  * the result of `createRequire` gets another of the same length.
- * @type {import("esbuild").Plugin}
+ * @param {string} text
  */
+export const withoutOwnRequire = (text) =>
+  text.replace(/\b(const|let|var) require(?= = [\w.]*createRequire\(import\.meta\.url\))/, "$1 _equire");
+
+/** @type {import("esbuild").Plugin} */
 const createdRequire = {
   name: "created-require",
   setup(build) {
     build.onLoad({ filter: /\.m?[jt]s$/ }, ({ path: file }) => {
       const text = fs.readFileSync(file, "utf8");
-      const declaration = /\b(const|let|var) require(?= = [\w.]*createRequire\(import\.meta\.url\))/;
-      if (!declaration.test(text)) return undefined;
-      return { contents: text.replace(declaration, "$1 _equire"), loader: file.endsWith("ts") ? "ts" : "js" };
+      const contents = withoutOwnRequire(text);
+      return contents === text ? undefined : { contents, loader: file.endsWith("ts") ? "ts" : "js" };
     });
   },
 };
 
 /**
  * @param {Source} source
- * @param {"engine" | "node"} target
+ * @param {"component" | "survey"} target
  * @param {string} root The module at the bundle's root.
  * @returns {Promise<Bundle>}
  */
 export async function bundle({ job, installed, builds, parts }, target, root) {
   const { output, inputs, metafile } = await runEsbuild(job, root, {
-    format: "esm",
+    ...FOR_THE_ENGINE,
     platform: builds,
-    sourcemap: "external",
-    sourcesContent: false,
-    legalComments: "none",
-    // Makes constructor calls of all literals that could hold `\p{…}`, for runtime/web/regexp.ts.
-    supported: { "regexp-sticky-and-unicode-flags": false, "regexp-set-notation": false },
     loader: { ".css": "text", ".svg": "text", ".png": "binary", ".bin": "binary" },
     define: {
       // Otherwise esbuild would fix its value at build time.
@@ -119,15 +128,11 @@ export async function bundle({ job, installed, builds, parts }, target, root) {
       createdRequire,
     ],
   });
-  const code = output(".js");
+  const code = withTracking(output(".js"));
   const guests = guestFiles(job, metafile);
   const lines = code.split("\n");
   const { positions, guestLines } = trace(job, lines, output(".map"), guests);
   const guestCode = lines.filter((_, index) => guestLines.has(index + 1)).join("\n");
-  const absolute = (/** @type {string} */ file) => path.resolve(job.work, file);
-  const imported = Object.entries(metafile.inputs)
-    .filter(([file]) => file.startsWith("builtin:") || (guests.has(absolute(file)) && isAuthors(absolute(file))))
-    .flatMap(([, { imports }]) => imports.map((edge) => absolute(edge.path)));
   const pinned = [path.join(SDK, "node_modules"), installed.folder];
   const external = Object.values(metafile.outputs).flatMap(({ imports }) => imports.map((edge) => edge.path));
   return {
@@ -135,14 +140,13 @@ export async function bundle({ job, installed, builds, parts }, target, root) {
     guestCode,
     positions,
     inputs: inputs.filter((file) => !isOurs(file) && !pinned.some((folder) => file.startsWith(folder))),
-    dependencies: [...new Set(imported)].filter((file) => inputs.includes(file) && !isAuthors(file)),
     interfaces: [...new Set(external)].filter((name) => /^(wasi|toolcell):/.test(name)),
   };
 }
 
 /**
  * The bundle's code, followed by what runtime/facts.ts reads.
- * @param {Bundle} bundled
+ * @param {Pick<Bundle, "code" | "positions">} bundled
  * @param {Omit<import("../runtime/facts.ts").Facts, "positions">} facts
  */
 export function withFacts({ code, positions }, facts) {

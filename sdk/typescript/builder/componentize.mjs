@@ -2,8 +2,8 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { writeEngine } from "./engine.mjs";
 import { BuildError, SDK } from "./job.mjs";
+import { limitMet, prepareStage, WIZER_ENVIRONMENT } from "./wizer.mjs";
 
 const WASI_WIT = path.join(SDK, "node_modules/@bytecodealliance/jco/lib/wit/builtin/0.2.12");
 
@@ -27,36 +27,33 @@ function writeWorld(folder, imports, exports) {
 
 /**
  * @param {import("./job.mjs").Job} job
- * @param {string} code
+ * @param {import("./wizer.mjs").Scripts} scripts
  * @param {string[]} imports
  * @param {string[]} exports
  */
-export async function componentize(job, code, imports, exports) {
-  // The start-up can read the current directory, so that holds nothing but the bundle.
-  const stage = path.join(job.work, "stage");
-  const witPath = path.join(stage, "wit");
-  fs.rmSync(stage, { recursive: true, force: true });
+export async function componentize(job, scripts, imports, exports) {
+  const { folder, entry, engine, launcher } = prepareStage(job, scripts);
+  // Apart from the stage, which the start-up could write to before this is read again.
+  const witPath = path.join(job.work, "wit");
+  fs.rmSync(witPath, { recursive: true, force: true });
   writeWorld(witPath, imports, exports);
-  fs.writeFileSync(path.join(stage, "bundle.js"), code);
-  const engine = path.join(job.work, "engine.wasm");
-  writeEngine(engine);
 
   // The part of componentize-js that reads WIT is itself a component, which sees only preopens.
   const filesystem = await import("@bytecodealliance/preview2-shim/filesystem");
   Object(filesystem)._setPreopens({ [witPath]: witPath });
   const toolchain = await import("@bytecodealliance/componentize-js");
   const before = process.cwd();
-  process.chdir(stage);
+  process.chdir(folder);
   try {
-    const sourcePath = path.resolve("bundle.js");
+    const sourcePath = path.resolve(entry);
     const { component } = await toolchain.componentize({
       engine,
       sourcePath,
       witPath,
       worldName: "built",
       disableFeatures: ["fetch-event"],
-      // Wizer keeps compiled code below this. Otherwise it takes the account's home, and fails without one.
-      env: { HOME: path.join(SDK, "node_modules/.home") },
+      wizerBin: launcher,
+      env: WIZER_ENVIRONMENT,
     });
     return Buffer.from(component);
   } catch (error) {
@@ -64,7 +61,7 @@ export async function componentize(job, code, imports, exports) {
     const thrown = /toolcell-error (\{.*\})/.exec(message);
     if (thrown) throw BuildError.thrown(job, JSON.parse(thrown[1]));
     if (/toolcell-stale|during Wizer initialization/.test(message)) throw new StaleSnapshot(message);
-    throw BuildError.at(job.entry, `the JavaScript engine could not load it:\n${message}`);
+    throw limitMet(job, message) ?? BuildError.at(job.entry, `the JavaScript engine could not load it:\n${message}`);
   } finally {
     process.chdir(before);
     fs.rmSync(engine);

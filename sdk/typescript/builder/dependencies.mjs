@@ -1,11 +1,12 @@
 // Installs the packages of the source's package.json, outside the author's folder.
 
-import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { objectionTo } from "./confine.mjs";
 import { BuildError, report } from "./job.mjs";
 import { isReplaced } from "./modules.mjs";
+import { lockIn, npm, refuseGit } from "./npm.mjs";
 
 const LOCKS = ["npm-shrinkwrap.json", "package-lock.json"];
 const FOREIGN_LOCKS = ["pnpm-lock.yaml", "bun.lock", "bun.lockb"];
@@ -33,9 +34,27 @@ function readManifest(file) {
 
 /**
  * @param {import("./job.mjs").Job} job
+ * @param {string} folder Holds the package.json, and perhaps a lock.
+ */
+function download(job, folder) {
+  // The lock is looked at before npm unpacks anything. A source's own may be in an older form.
+  npm(folder, ["install", "--package-lock-only", "--lockfile-version=3"]);
+  const lock = lockIn(folder);
+  refuseGit(lock);
+  for (const { resolved, link } of Object.values(lock.packages ?? {})) {
+    const local = link ? String(resolved) : /^file:(.*)/.exec(String(resolved))?.[1];
+    const objection = local && objectionTo([job.project], path.resolve(folder, local));
+    if (objection) throw new BuildError(objection);
+  }
+  npm(folder, ["ci"]);
+}
+
+/**
+ * @param {import("./job.mjs").Job} job
+ * @param {(name: string) => boolean} isSupplied
  * @returns {Installed}
  */
-export function install(job) {
+export function install(job, isSupplied = isReplaced) {
   const inSource = (/** @type {string} */ name) => path.join(job.source, name);
   const present = (/** @type {string[]} */ names) => names.filter((name) => fs.existsSync(inSource(name)));
   const { dependencies = {}, overrides } = readManifest(inSource("package.json"));
@@ -44,12 +63,12 @@ export function install(job) {
   for (const [name, range] of Object.entries(dependencies)) {
     const target = /^(?:file|link):(.*)/.exec(range)?.[1];
     const folder = target && path.resolve(job.source, target);
-    if (isReplaced(name)) continue;
+    if (isSupplied(name)) continue;
     if (folder && fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) local.set(name, folder);
     else wanted.set(name, folder ? `file:${folder}` : range);
   }
 
-  const copied = present([...LOCKS, "yarn.lock", ".npmrc"]);
+  const copied = present([...LOCKS, "yarn.lock"]);
   const isLocked = present(LOCKS).length > 0;
   const tarballs = [...wanted.values()].filter((range) => range.startsWith("file:")).map((range) => range.slice(5));
   const inputs = [...[...present(["package.json"]), ...copied].map(inSource), ...tarballs.filter(fs.existsSync)];
@@ -57,6 +76,8 @@ export function install(job) {
   const notes = present(isLocked ? [] : FOREIGN_LOCKS).map(
     (name) => `${name} is not read. To pin versions, run \`npm install --package-lock-only\` beside it.`,
   );
+  if (present([".npmrc"]).length > 0)
+    notes.push("Its .npmrc is not read. A private registry goes in your own ~/.npmrc.");
   const installed = { folder, names: new Set(wanted.keys()), local, inputs, notes };
   if (wanted.size === 0) return installed;
 
@@ -70,15 +91,10 @@ export function install(job) {
   const manifest = { private: true, dependencies: Object.fromEntries(wanted), overrides };
   fs.writeFileSync(path.join(folder, "package.json"), JSON.stringify(manifest));
   for (const name of copied) fs.copyFileSync(inSource(name), path.join(folder, name));
-  const flags = ["--ignore-scripts", "--omit=dev", "--no-audit", "--no-fund", "--loglevel=error"];
-  const npm = spawnSync("npm", [isLocked ? "ci" : "install", ...flags], {
-    cwd: folder,
-    encoding: "utf8",
-    shell: process.platform === "win32",
-  });
-  if (npm.status !== 0) {
-    const reason = npm.error?.message ?? npm.stderr.trim().split("\n").slice(0, 12).join("\n");
-    throw BuildError.at(inSource("package.json"), `npm could not install its dependencies:\n${reason}`);
+  try {
+    download(job, folder);
+  } catch (error) {
+    throw error instanceof BuildError ? BuildError.at(inSource("package.json"), error.message) : error;
   }
   fs.writeFileSync(stamp, digest);
   return installed;

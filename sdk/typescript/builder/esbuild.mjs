@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import * as esbuild from "esbuild";
 import { NODE_MODULES } from "./builtins.mjs";
+import { confinedTo } from "./confine.mjs";
 import { BuildError, SDK } from "./job.mjs";
 import { explainAbsent, explainMissing, isAuthors } from "./modules.mjs";
 
@@ -36,8 +37,9 @@ function toError(job, messages) {
  * @param {import("./job.mjs").Job} job
  * @param {string} contents The module at the bundle's root.
  * @param {import("esbuild").BuildOptions} options
+ * @param {string[]} roots The folders that its files may come from.
  */
-export async function runEsbuild(job, contents, options) {
+export async function runEsbuild(job, contents, options, roots = [job.project, job.work, SDK]) {
   const result = await esbuild
     .build({
       stdin: { contents, resolveDir: SDK },
@@ -49,6 +51,7 @@ export async function runEsbuild(job, contents, options) {
       logOverride: { "unsupported-dynamic-import": "warning", "unsupported-require-call": "warning" },
       ...options,
       loader: { ".txt": "text", ".md": "text", ".html": "text", ".csv": "text", ".sql": "text", ...options.loader },
+      plugins: [confinedTo(roots), ...(options.plugins ?? [])],
       bundle: true,
       write: false,
       metafile: true,
@@ -72,5 +75,5 @@ export async function runEsbuild(job, contents, options) {
   const inputs = Object.keys(result.metafile.inputs)
     .map((file) => path.resolve(job.work, file))
     .filter((file) => fs.existsSync(file));
-  return { output, inputs, metafile: result.metafile };
+  return { output, inputs, metafile: result.metafile, warnings: result.warnings };
 }

@@ -1,5 +1,6 @@
 // The job that `toolcell build` hands over, and how the builder answers.
 
+import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -7,6 +8,7 @@ import { fileURLToPath } from "node:url";
  * @typedef {object} Job
  * @property {string} name The tool's name, if the source defines one tool.
  * @property {string} source The author's folder, which is only read.
+ * @property {string} project The folder that the source may import from.
  * @property {string} entry
  * @property {string | null} handler The export that a tool.yml names.
  * @property {{description?: string, inputSchema?: object, manifest?: object} | null} declared From a tool.yml.
@@ -40,5 +42,24 @@ export class BuildError extends Error {
    */
   static thrown(job, { place, message }) {
     return BuildError.at(place ? path.resolve(job.source, place) : job.entry, message);
+  }
+}
+
+/**
+ * Does `work` on the job file that the command line names, and reports its failure.
+ * @param {(job: any) => Promise<void> | void} work
+ */
+export async function runJob(work) {
+  try {
+    const job = JSON.parse(fs.readFileSync(process.argv[2], "utf8"));
+    for (const folder of [job.work, job.out]) fs.mkdirSync(folder, { recursive: true });
+    // esbuild reports real paths, and these are compared with its.
+    for (const key of ["source", "project", "entry", "work"]) job[key] &&= fs.realpathSync(job[key]);
+    await work(job);
+  } catch (error) {
+    report(
+      error instanceof BuildError ? error.message : `The TypeScript builder failed: ${Object(error).stack ?? error}`,
+    );
+    process.exitCode = 1;
   }
 }

@@ -9,7 +9,7 @@ import { componentize, StaleSnapshot, select } from "./componentize.mjs";
 import { install } from "./dependencies.mjs";
 import { describe } from "./describe.mjs";
 import { REJECTIONS_ADDRESS } from "./engine.mjs";
-import { BuildError, report } from "./job.mjs";
+import { BuildError, report, runJob } from "./job.mjs";
 import { environmentNames, environmentNotes, speedNotes } from "./notes.mjs";
 import { partsFor } from "./parts.mjs";
 import { bundleForSurvey, planSnapshot, survey } from "./survey.mjs";
@@ -32,10 +32,11 @@ async function assemble(source, { format, tools, uses }, plan) {
       handler: ${JSON.stringify(job.handler)},
       load: ${loader(job.entry)},
       parts: [${source.parts?.files.map(loader)}],
-      dependencies: [${plan.dependencies.map(loader)}],
+      loaders: toolcellLoaders,
+      dependencies: ${JSON.stringify(plan.dependencies)},
       snapshot: "${plan.snapshot}",
     });`;
-  const bundled = await bundle(source, "engine", root);
+  const bundled = await bundle(source, "component", root);
   const code = withFacts(bundled, {
     tools: tools.map(({ name, description, inputSchema, manifest }) => ({
       name,
@@ -46,7 +47,7 @@ async function assemble(source, { format, tools, uses }, plan) {
     properties: unicodeProperties(bundled.code, uses),
     rejectionsAddress: REJECTIONS_ADDRESS,
   });
-  return componentize(job, code, bundled.interfaces, exports);
+  return componentize(job, { "bundle.js": code }, bundled.interfaces, exports);
 }
 
 /**
@@ -62,13 +63,13 @@ function settingsFor(file) {
   });
 }
 
-/** @param {import("./bundle.mjs").Source} source */
-async function examine(source) {
-  const bundled = await bundleForSurvey(source);
-  const uses = usesOf(source.job, bundled);
+/** @param {import("./bundle.mjs").Source} bare The source, whose parts of the runtime are not yet known. */
+async function examine(bare) {
+  const bundled = await bundleForSurvey(bare);
+  const uses = usesOf(bare.job, bundled);
   refuseAbsent(uses);
-  const found = await survey(source.job, bundled, uses);
-  return { source: { ...source, parts: partsFor(bundled) }, bundled, uses, found };
+  const source = { ...bare, parts: partsFor(bundled) };
+  return { source, bundled, uses, found: await survey(source, uses) };
 }
 
 /**
@@ -104,7 +105,7 @@ async function build(job) {
   ];
 
   report(`Building ${names.join(", ")}`);
-  const plan = await planSnapshot(source, found, bundled.dependencies);
+  const plan = planSnapshot(job, found);
   const learned = { format: found.format, tools, uses };
   const component = await assemble(source, learned, plan).catch((error) => {
     if (!(error instanceof StaleSnapshot)) throw error;
@@ -124,16 +125,4 @@ async function build(job) {
   );
 }
 
-try {
-  /** @type {import("./job.mjs").Job} */
-  const job = JSON.parse(fs.readFileSync(process.argv[2], "utf8"));
-  for (const folder of [job.work, job.out]) fs.mkdirSync(folder, { recursive: true });
-  // esbuild reports real paths, and these are compared with its.
-  for (const key of /** @type {const} */ (["source", "entry", "work"])) job[key] = fs.realpathSync(job[key]);
-  await build({ ...job, handler: job.handler ?? null });
-} catch (error) {
-  report(
-    error instanceof BuildError ? error.message : `The TypeScript builder failed: ${Object(error).stack ?? error}`,
-  );
-  process.exitCode = 1;
-}
+await runJob((job) => build({ ...job, handler: job.handler ?? null }));

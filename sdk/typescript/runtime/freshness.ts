@@ -5,9 +5,32 @@ const SETTLING_TURNS = 1000;
 
 let observed: Set<string> | undefined;
 
+let loadingModule: string | undefined;
+
+/** The modules that touched something as they loaded. An empty path stands for code that ran later. */
+export const touchedModules = new Set<string>();
+
 /** Call this before reading `what` from the world outside the instance. */
 export function touch(what: string): void {
-  observed?.add(what);
+  if (!observed) return;
+  observed.add(what);
+  touchedModules.add(loadingModule ?? "");
+}
+
+export function whileLoading<T>(path: string | undefined, work: () => T): T {
+  const outer = loadingModule;
+  loadingModule = path;
+  try {
+    return work();
+  } finally {
+    loadingModule = outer;
+  }
+}
+
+/** Does `work` once the running code has returned, on behalf of the module that is loading now. */
+export function afterThisModule(work: () => void): void {
+  const path = loadingModule;
+  queueMicrotask(() => whileLoading(path, work));
 }
 
 export const isObserving = (): boolean => observed !== undefined;

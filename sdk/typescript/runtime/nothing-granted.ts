@@ -1,6 +1,6 @@
 // What the survey gets in place of WASI and the host's interface.
 
-declare const toolcellEnvironment: [string, string][];
+import { facts } from "./facts.ts";
 
 function refuse(): never {
   throw new Error(
@@ -8,8 +8,9 @@ function refuse(): never {
   );
 }
 
-export const getEnvironment = () => toolcellEnvironment;
+export const getEnvironment = () => facts.environment ?? [];
 export const config = () => "{}";
 export const getMemory = () => "{}";
 export const progress = () => {};
-export { refuse as getDirectories, refuse as runCommand, refuse as setMemory };
+export const endStartUp = () => {};
+export { refuse as getDirectories, refuse as getMode, refuse as runCommand, refuse as setMode, refuse as setMemory };

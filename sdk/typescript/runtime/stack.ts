@@ -16,7 +16,7 @@ interface Frame {
   place: string;
 }
 
-const IN_BUNDLE = /[^\s(]*bundle\.m?js:(\d+):(\d+)/g;
+const IN_BUNDLE = /[^\s(]*bundle\.js:(\d+):(\d+)/g;
 const IN_PACKAGE = "node_modules/";
 
 let parsed: Positions | undefined;
@@ -99,12 +99,11 @@ export interface Trace {
 export function traceOf(error: unknown): Trace {
   const trace: Trace = { frames: [] };
   if (!(error instanceof Error)) return trace;
-  // During the survey the stack is Node's, which still has the bundle's positions.
-  const stack = String(error.stack).replace(IN_BUNDLE, placeOf);
+  const stack = String(error.stack);
   for (const [line, place] of stack.matchAll(/^ {4}at (?:async )?(?:.*? \()?(.*?)\)?$/gm)) {
     if (place.startsWith(IN_PACKAGE)) {
       if (trace.frames.length === 0) trace.dependency ??= place.slice(IN_PACKAGE.length);
-    } else if (/:\d+:\d+$/.test(place) && !/^(node|file):|\bbundle\.m?js\b/.test(place)) {
+    } else if (/:\d+:\d+$/.test(place) && !/\bbundle\.js\b/.test(place)) {
       // A recursion would repeat its frame a hundred times.
       if (line !== trace.frames.at(-1)?.line) trace.frames.push({ line, place });
     }

@@ -1,4 +1,4 @@
-// Runs at build time, in Node: finds a source's format and tools, and how much of its start-up is
+// Runs at build time: finds a source's format and tools, and how much of its start-up is
 // the same for every call.
 
 import { getEnvironment } from "wasi:cli/environment@0.2.12";
@@ -8,9 +8,9 @@ import { adapt as conciv, Extension } from "./formats/conciv.ts";
 import { adapt as deepseek } from "./formats/deepseek.ts";
 import { adapt as plain } from "./formats/plain.ts";
 import { observe } from "./freshness.ts";
-import { installGlobals } from "./globals.ts";
-import { Buffer } from "./node/buffer.ts";
+import { type Loaded, type Loaders, watchLoading } from "./loading.ts";
 import process from "./node/process.ts";
+import { type Parts, prepareEngine } from "./prepare.ts";
 import { type Description, holderOf, type Json, type Tool } from "./tool.ts";
 
 const ADAPTERS = { cmnd, conciv, deepseek, plain };
@@ -22,6 +22,7 @@ export interface Survey {
   touched: { module: string[]; tools: string[] };
   /** The environment variables that were asked for, by dependencies too. */
   variables: string[];
+  modules: Loaded[];
   error?: { place?: string; message: string };
 }
 
@@ -32,10 +33,16 @@ function formatOf(module: Json): Survey["format"] {
   return isPlugin && !("handler" in module) ? "deepseek" : "plain";
 }
 
-export async function survey(load: () => Promise<Json>, handler: string | null): Promise<Survey> {
-  installGlobals();
-  globalThis.Buffer = Buffer;
-  const found: Survey = { format: "plain", tools: [], touched: { module: [], tools: [] }, variables: [] };
+interface Source {
+  handler: string | null;
+  load(): Promise<Json>;
+  loaders: Loaders;
+  parts: Parts;
+}
+
+export async function survey({ handler, load, loaders, parts }: Source): Promise<Survey> {
+  await prepareEngine(parts);
+  const found: Survey = { format: "plain", tools: [], touched: { module: [], tools: [] }, variables: [], modules: [] };
   // Loads the placeholders of a second try, so that a dependency's listing has them too.
   if (getEnvironment().length > 0) Object.keys(process.env);
   process.env = new Proxy(process.env, {
@@ -49,10 +56,12 @@ export async function survey(load: () => Promise<Json>, handler: string | null):
   };
 
   let module: Json = {};
+  const loaded = watchLoading(loaders);
   found.touched.module = await observe(async () => {
     module = await load();
   }, fail);
   if (found.error) return found;
+  found.modules = loaded();
 
   let tools: Tool[] = [];
   if (!handler) found.format = formatOf(module);
@@ -65,18 +74,4 @@ export async function survey(load: () => Promise<Json>, handler: string | null):
     fail(error);
   }
   return found;
-}
-
-/** The index of the first dependency that cannot be loaded ahead of a call, or -1. */
-export async function firstStale(dependencies: (() => Promise<unknown>)[]): Promise<number> {
-  installGlobals();
-  globalThis.Buffer = Buffer;
-  for (const [index, load] of dependencies.entries()) {
-    let failed = false;
-    const touched = await observe(load, () => {
-      failed = true;
-    });
-    if (failed || touched.length > 0) return index;
-  }
-  return -1;
 }

@@ -105,7 +105,7 @@ for (const [name, [files, expected]] of Object.entries(CASES)) {
 
 test("a dependency's install script does not run, and what it fails to load for is named", async () => {
   const marker = path.join(project.scratch, "script-ran");
-  const library = path.join(project.scratch, "library");
+  const library = path.join(project.folder, "library");
   writeFiles(library, {
     "package.json": JSON.stringify({ name: "library", version: "1.0.0", scripts: { postinstall: `touch ${marker}` } }),
     "index.js": 'const { Worker } = require("worker_threads"); new Worker("a");',

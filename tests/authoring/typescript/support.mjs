@@ -71,7 +71,8 @@ export class Project {
     const file = entry ?? fs.readdirSync(folder).find((file) => /^tools?\.(tsx?|js)$/.test(file));
     const out = fs.mkdtempSync(path.join(this.scratch, "out-"));
     const work = path.join(this.scratch, "work", name);
-    const job = { name, source: folder, entry: path.join(folder, file), handler, declared, work, out };
+    const places = { project: this.folder, source: folder, entry: path.join(folder, file), work, out };
+    const job = { name, handler, declared, ...places };
     fs.writeFileSync(`${out}.json`, JSON.stringify(job));
     const builder = path.join(REPOSITORY, "sdk/typescript/builder/main.mjs");
     const { status, stderr } = await run(process.execPath, [builder, `${out}.json`], this.options);

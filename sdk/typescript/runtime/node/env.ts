@@ -1,8 +1,8 @@
-// `process.env`. Reading it keeps a module out of the snapshot, with one exception: so many packages
-// look for a logging switch as they load that they are told that there is none.
+// `process.env`. Reading it keeps a module out of the snapshot. But so many packages look for a switch
+// as they load that some variables are assumed to be unset then.
 
 import { getEnvironment } from "wasi:cli/environment@0.2.12";
-import { isObserving, touch } from "../freshness.ts";
+import { afterThisModule, isObserving, touch } from "../freshness.ts";
 import { traceOf } from "../stack.ts";
 
 const SWITCHES = ["DEBUG", "NODE_DEBUG", "FORCE_COLOR", "NO_COLOR"];
@@ -12,8 +12,17 @@ const SWITCH_BAIT = "DEBUG_TOOLCELL";
 const OTHER_BAIT = "TOOLCELL_BAIT";
 
 const variables: Record<string, string> = {};
+const assumedUnset = new Set<string>();
 let isLoaded = false;
 let lastListing = { wasForSwitches: false };
+
+/** A server replaces these. It can start again where an assumption is wrong, so it assumes more. */
+export const policy = {
+  mayAssumeUnset: (name: string): boolean =>
+    (name === SWITCH_BAIT || SWITCHES.includes(name)) && traceOf(new Error()).dependency !== undefined,
+  /** What a variable that is not set reads as. */
+  valueOfUnset: (_name: string): string | undefined => undefined,
+};
 
 function loaded(): Record<string, string> {
   touch("the environment");
@@ -22,19 +31,37 @@ function loaded(): Record<string, string> {
   return variables;
 }
 
-const isLoadingDependency = (): boolean => isObserving() && traceOf(new Error()).dependency !== undefined;
+/** Whether every variable that was assumed to be unset really is. */
+export function assumptionsHold(): boolean {
+  const isAssumed = (name: string) =>
+    assumedUnset.has(name) || (assumedUnset.has(SWITCH_BAIT) && /^DEBUG_/i.test(name));
+  return !Object.keys(loaded()).some(isAssumed);
+}
+
+/** Forgets what code has set. */
+export function resetEnvironment(): void {
+  for (const name of Object.keys(variables)) delete variables[name];
+  isLoaded = false;
+}
 
 function holderOf(name: string | symbol): Record<string, string> {
+  if (typeof name === "symbol") return {};
   if (name === SWITCH_BAIT) lastListing.wasForSwitches = true;
-  const isSwitch = name === SWITCH_BAIT || SWITCHES.includes(name as string);
-  return isSwitch && isLoadingDependency() ? {} : loaded();
+  if (!isObserving() || name in variables || !policy.mayAssumeUnset(name)) return loaded();
+  assumedUnset.add(name);
+  return {};
+}
+
+function read(name: string | symbol): unknown {
+  return Reflect.get(holderOf(name), name) ?? (typeof name === "string" ? policy.valueOfUnset(name) : undefined);
 }
 
 function names(): (string | symbol)[] {
-  if (isLoaded || !isLoadingDependency()) return Reflect.ownKeys(loaded());
+  const isEmpty = Object.keys(variables).length === 0;
+  if (!isObserving() || !isEmpty || !policy.mayAssumeUnset(SWITCH_BAIT)) return Reflect.ownKeys(loaded());
   const listing = { wasForSwitches: false };
   lastListing = listing;
-  queueMicrotask(() => {
+  afterThisModule(() => {
     if (!listing.wasForSwitches) touch("the environment");
   });
   return [SWITCH_BAIT, OTHER_BAIT];
@@ -47,9 +74,9 @@ function describe(name: string | symbol): PropertyDescriptor | undefined {
 
 // A proxy, so that a module in the snapshot can hold on to it and still see each call's values.
 export const env: Record<string, string | undefined> = new Proxy(variables, {
-  get: (_, name) => Reflect.get(holderOf(name), name),
+  get: (_, name) => read(name),
   set: (_, name, value) => Reflect.set(loaded(), name, String(value)),
-  has: (_, name) => Reflect.has(holderOf(name), name),
+  has: (_, name) => read(name) !== undefined,
   deleteProperty: (_, name) => Reflect.deleteProperty(holderOf(name), name),
   ownKeys: names,
   getOwnPropertyDescriptor: (_, name) => describe(name),

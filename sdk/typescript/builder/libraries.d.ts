@@ -1,0 +1,5 @@
+declare module "@bytecodealliance/wizer" {
+  /** The path of the program. */
+  const wizer: string;
+  export default wizer;
+}
