@@ -21,7 +21,7 @@ mod workspace;
 
 pub use tokio_util::sync::CancellationToken;
 
-pub use base::content::{Content, Progress, Resource};
+pub use base::content::{Content, Link, Progress, Resource};
 pub use base::digest::Digest;
 pub use base::discovery::{in_same_checkout, nearest_project};
 pub use base::error::{CallError, Error, ErrorKind, Result};
@@ -31,15 +31,15 @@ pub use base::limits::{Limit, Limits};
 pub use base::manifest::{AssociatedCommand, Definition, Manifest, Needs};
 pub use call::{
     About, Asking, Call, CallInfo, Decision, Hook, KeptConversation, ListedTool, Listing, Options, Outcome,
-    PendingQuestion, Project, Question, Step,
+    PendingQuestion, Project, Question, Relisted, Step,
 };
 pub use catalog::{Problem, Tool, Watcher};
 pub(crate) use history::Page;
 pub use history::{Entry, Filter};
 pub use operator::{Operator, Reviews};
 pub use policy::{
-    CommandRule, Confirm, Grant, Grants, NetRule, PathPattern, Permit, Placement, Review, Secret, SecretSource,
-    Secrets, VarName, settings_schema,
+    CommandRule, Confirm, Grant, Grants, NetRule, PathPattern, Permit, Placement, Review, Secret, SecretPlace,
+    SecretSource, Secrets, VarName, settings_schema,
 };
 pub use sandbox::Logs;
 pub use schema::Portable;

@@ -13,6 +13,8 @@ use super::repository::{Checkout, carried_over};
 
 pub const SETTINGS_FILE: &str = "toolcell.toml";
 pub const TOOLS_DIR: &str = "tools";
+/// `tools/NAME.lock.json` holds the packages that a server is built from.
+pub const LOCK_ENDING: &str = ".lock.json";
 const USER_DIR: &str = "user";
 /// A folder in `tools/` that has one of these holds a tool's sources. The first found is its entry.
 pub const TOOL_ENTRY_FILES: [&str; 6] = ["tool.yml", "Cargo.toml", "tool.ts", "tool.tsx", "tool.js", "tools.js"];

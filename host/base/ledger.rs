@@ -27,6 +27,8 @@ pub enum Action {
     Write,
     Request,
     Run,
+    /// To keep a file in its own store.
+    Store,
 }
 
 /// Something that the host would not do for a tool.
@@ -37,6 +39,9 @@ pub struct Refusal {
     /// The path, address or command, as the tool chose it.
     pub target: String,
     pub reason: String,
+    /// Where in a request the tool wanted a secret, if that alone was refused.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) secret_place: Option<String>,
     /// The history does not keep this.
     #[serde(skip)]
     pub(crate) kind: RefusalKind,
@@ -51,6 +56,8 @@ pub(crate) enum RefusalKind {
     Final,
     /// A listing succeeded, with only the granted entries. The tool was given no error.
     CutDown,
+    /// The tool got over it, and the model need not hear of it when the call succeeds.
+    Routine,
 }
 
 impl Refusal {
@@ -70,6 +77,7 @@ impl fmt::Display for Refusal {
             Action::Write => "write",
             Action::Request => "request",
             Action::Run => "run",
+            Action::Store => "keep in a store of its own",
         };
         write!(f, "{verb} {:?}: {}", self.target, self.reason)
     }
@@ -139,6 +147,7 @@ struct Entries {
     /// Fails the attempt whatever the tool returns.
     verdict: Option<CallError>,
     announce: Option<Announce>,
+    has_started: bool,
 }
 
 pub(crate) struct Noted {
@@ -150,7 +159,23 @@ pub(crate) struct Noted {
 
 impl Ledger {
     pub fn refuse(&self, action: Action, target: &str, reason: &str, kind: RefusalKind) {
-        let refusal = Refusal { action, target: clip(target, MAX_TARGET_BYTES).into(), reason: reason.into(), kind };
+        let target = clip(target, MAX_TARGET_BYTES).into();
+        self.note(Refusal { action, target, reason: reason.into(), secret_place: None, kind });
+    }
+
+    /// For a request that went out without a secret, which it had in a place that was not granted.
+    pub fn refuse_secret_place(&self, request: &str, reason: &str, place: String) {
+        self.note(Refusal {
+            action: Action::Request,
+            target: clip(request, MAX_TARGET_BYTES).into(),
+            reason: reason.into(),
+            secret_place: Some(place),
+            kind: RefusalKind::Grantable,
+        });
+    }
+
+    fn note(&self, refusal: Refusal) {
+        let (action, kind) = (refusal.action, refusal.kind);
         let mut entries = self.0.lock();
         let fails_the_call = action == Action::Write && entries.verdict.is_none();
         if fails_the_call {
@@ -169,7 +194,32 @@ impl Ledger {
 
     /// Whether a refusal has reached the tool as an error.
     pub fn has_given_an_error(&self) -> bool {
-        self.0.lock().refusals.iter().any(|refusal| refusal.kind != RefusalKind::CutDown)
+        self.0
+            .lock()
+            .refusals
+            .iter()
+            .any(|refusal| !matches!(refusal.kind, RefusalKind::CutDown | RefusalKind::Routine))
+    }
+
+    /// The tool has started in spite of what it was refused so far. It counts only once.
+    pub fn end_start_up(&self) {
+        let mut entries = self.0.lock();
+        if !std::mem::replace(&mut entries.has_started, true) {
+            entries.refusals.iter_mut().for_each(|refusal| refusal.kind = RefusalKind::Routine);
+        }
+    }
+
+    pub fn has_refused_a_request(&self) -> bool {
+        self.0.lock().refusals.iter().any(|refusal| refusal.action == Action::Request)
+    }
+
+    /// A refused request that is among `told` is no news.
+    pub fn note_already_told(&self, told: &[Refusal]) {
+        for refusal in self.0.lock().refusals.iter_mut().filter(|refusal| refusal.action == Action::Request) {
+            if told.iter().any(|old| old.target == refusal.target && old.reason == refusal.reason) {
+                refusal.kind = RefusalKind::Routine;
+            }
+        }
     }
 
     pub fn fail(&self, error: CallError) {

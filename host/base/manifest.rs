@@ -34,6 +34,8 @@ pub struct Manifest {
     /// Once described, true only if the tool also exports `render`.
     pub render: bool,
     pub card: Option<String>,
+    /// Advice for the model, which clients get as the server's instructions.
+    pub instructions: Option<String>,
 }
 
 impl Default for Manifest {
@@ -54,13 +56,14 @@ impl Default for Manifest {
             retries: None,
             render: true,
             card: None,
+            instructions: None,
         }
     }
 }
 
 /// What a tool asks to be granted.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Needs {
     pub read: Vec<String>,
@@ -68,6 +71,8 @@ pub struct Needs {
     pub net: Vec<String>,
     pub secrets: Vec<String>,
     pub run: Vec<String>,
+    pub store: bool,
+    pub keep_alive: bool,
 }
 
 /// A follow-up that a tool suggests.

@@ -61,11 +61,18 @@ fn is_committed(project: &Path, file: &str) -> bool {
     committed.is_some() && committed == git(&["hash-object", "--no-filters", "--", file])
 }
 
-/// Every tool is compiled and checked before any replaces a working one. Returns whether any did.
-pub async fn install(project: &Project, source: &Source, tools: &[String], out: &Path) -> Result<bool> {
+pub struct Installed {
+    /// A file was added or replaced.
+    pub has_changed: bool,
+    /// What a suite tells its author.
+    pub remarks: Vec<String>,
+}
+
+/// Every tool is compiled and checked before any replaces a working one.
+pub async fn install(project: &Project, source: &Source, tools: &[String], out: &Path) -> Result<Installed> {
     let places = project.places();
     let marks = Marks::of(places, source);
-    let mut checked = Vec::new();
+    let (mut checked, mut remarks) = (Vec::new(), Vec::new());
     for tool in tools {
         check_name(tool).map_err(|rule| Error::Invalid(format!("the source defines a tool {tool:?}, but {rule}")))?;
         let path = out.join(format!("{tool}.wasm"));
@@ -79,7 +86,9 @@ pub async fn install(project: &Project, source: &Source, tools: &[String], out: 
             None => (marks.added_to(&built), true),
         };
         fs::write(&path, &wasm).during("write", &path)?;
-        checked.push((tool, project.check_built(tool, &path).await?, is_new.then_some(wasm)));
+        let file = project.check_built(tool, &path).await?;
+        remarks.extend(file.tools[0].unlisted().into_iter().chain(file.remarks.iter().cloned()));
+        checked.push((tool, file.digest, is_new.then_some(wasm)));
     }
 
     fs::create_dir_all(places.tools()).during("create", places.tools())?;
@@ -94,5 +103,5 @@ pub async fn install(project: &Project, source: &Source, tools: &[String], out: 
             write_atomically(&places.project.join(file_of(tool)), wasm, 0o666)?;
         }
     }
-    Ok(checked.iter().any(|(.., wasm)| wasm.is_some()))
+    Ok(Installed { has_changed: checked.iter().any(|(.., wasm)| wasm.is_some()), remarks })
 }

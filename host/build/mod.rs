@@ -1,7 +1,7 @@
 //! From an author's sources to `tools/NAME.wasm`.
 //!
-//! Building runs the author's code and toolchain outside the sandbox, so nothing but the commands
-//! `build`, `test` and `dev` may lead here.
+//! Building runs toolchains, and a Rust author's build scripts, outside the sandbox. So only a person's own
+//! command may lead here.
 
 mod cases;
 mod declaration;
@@ -11,16 +11,20 @@ mod install;
 mod languages;
 mod marks;
 mod scaffold;
+pub(crate) mod server;
 mod source;
 mod watch;
+
+use std::path::{Path, PathBuf};
 
 pub use cases::{CaseResult, test};
 pub use scaffold::{Start, create, examples};
 pub use source::{Language, Source};
 pub use watch::Saves;
 
+use crate::base::text::one_line;
 use crate::base::threads::off_thread;
-use crate::{Project, Result};
+use crate::{Error, Project, Result};
 
 /// What one source came to.
 #[derive(Clone, Debug)]
@@ -50,7 +54,25 @@ pub async fn build(project: &Project, source: &Source) -> Result<Built> {
         work.run(&own_source, |dirs| languages::build(&places, &own_source, dirs, &notices)).map(|made| (work, made))
     })
     .await?;
-    let has_changed = install::install(project, source, &made.product.tools, &work.out()).await?;
+    if source.language == Language::TypeScript {
+        refuse_hidden_inputs(project, source, &made.product.inputs)?;
+    }
+    let installed = install::install(project, source, &made.product.tools, &work.out()).await?;
     work.remember(&made)?;
-    Ok(Built { tools: made.product.tools, was_current: !has_changed, notes: made.product.notes })
+    let notes = [made.product.notes, installed.remarks].concat();
+    Ok(Built { tools: made.product.tools, was_current: !installed.has_changed, notes })
+}
+
+/// A tool could otherwise carry a file that no grant would let it read.
+fn refuse_hidden_inputs(project: &Project, source: &Source, inputs: &[PathBuf]) -> Result<()> {
+    let boundary = languages::scripts::boundary(project.places(), source);
+    let own = inputs.iter().filter_map(|input| input.strip_prefix(&boundary).ok()).map(Path::to_string_lossy);
+    match own.filter(|path| !path.contains("node_modules/")).find(|path| project.parts().workspace.hides(path)) {
+        Some(path) => Err(Error::Unsafe(format!(
+            "{} imports {}, which may hold secrets, so it is not installed; give it a secret or a grant instead",
+            source.name,
+            one_line(&path, 300)
+        ))),
+        None => Ok(()),
+    }
 }

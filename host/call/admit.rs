@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use super::conversation::{Seat, has_call_rules};
 use super::json::{checked, too_costly};
+use super::keeping::Lease;
 use super::postpone::{self, Earlier, Held};
 use super::prepared::Prepared;
 use super::received::Received;
+use super::storing::StoreTurn;
 use super::wording::Wording;
 use super::{Asking, CallInfo, Decision, Outcome};
 use crate::base::error::{CallError, ErrorKind};
@@ -32,6 +34,10 @@ pub(super) struct Admitted {
     pub reruns: u32,
     /// Held from such a loss on, so that the next attempt does not lose again.
     pub commit_turn: Option<CommitTurn>,
+    /// Held from before the tool runs until the commit, where it has a store.
+    pub store_turn: Option<StoreTurn>,
+    /// Likewise, where it is kept alive.
+    pub lease: Option<Box<Lease>>,
     /// An earlier run of this very call, whose changes a person has confirmed since.
     pub confirmed_run: Option<Box<Held>>,
 }
@@ -105,7 +111,19 @@ pub(super) async fn admit(mut received: Received) -> Result<Admitted, NotAdmitte
         }
     }
     let time_left = prepared.permit.limits.timeout();
-    Ok(Admitted { seat, received, prepared, input, time_left, retries: 0, reruns: 0, commit_turn: None, confirmed_run })
+    Ok(Admitted {
+        seat,
+        received,
+        prepared,
+        input,
+        time_left,
+        retries: 0,
+        reruns: 0,
+        commit_turn: None,
+        store_turn: None,
+        lease: None,
+        confirmed_run,
+    })
 }
 
 /// Gives the input as JSON text.
@@ -117,6 +135,10 @@ async fn find_and_validate(received: &mut Received) -> Result<(Arc<Prepared>, St
     }
     let prepared = received.project.prepared(&tool, &ready)?;
     received.report.runs_under(&prepared);
+    if !tool.is_offered(&prepared.permit.grants) {
+        let cause = format!("{} is not offered: `only` in [tools.{}] leaves it out", tool.name, tool.stem);
+        return Err(ErrorKind::UnknownTool.because(cause));
+    }
     let limits = &prepared.permit.limits;
     if tool.size > limits.amount(Limit::ComponentMib) as u64 {
         return Err(limits.exceeded(Limit::ComponentMib, "the tool's file is too large"));

@@ -11,12 +11,17 @@ use crate::base::threads::off_thread;
 use crate::command::Commands;
 use crate::history::Entry;
 use crate::network::{Masks, Outbound};
-use crate::sandbox::{Capabilities, ProgressSink};
+use crate::sandbox::{Capabilities, ProgressSink, Views};
 use crate::workspace::{Lookout, Transaction, View};
 
 const CONTEXT_VARIABLE: &str = "TOOLCELL_CONTEXT";
 
-pub(super) async fn capabilities(admitted: &Admitted, transaction: &Transaction) -> Result<Capabilities, CallError> {
+/// `store` is the transaction on the tool's store, if it has one.
+pub(super) async fn capabilities(
+    admitted: &Admitted,
+    transaction: &Transaction,
+    store: Option<&Transaction>,
+) -> Result<Capabilities, CallError> {
     let Admitted { received, prepared, seat, .. } = admitted;
     let Received { project, call, report, .. } = received;
     let (parts, permit, ledger) = (&project.0, &prepared.permit, &report.ledger);
@@ -31,6 +36,10 @@ pub(super) async fn capabilities(admitted: &Admitted, transaction: &Transaction)
     }
     let rules = parts.workspace.rules_without_blocking(permit, &prepared.snapshot).await;
     let lookout = report.masks.clone().map(|masks| masks as Arc<dyn Lookout>);
+    let store = store.zip(admitted.store_turn.as_ref()).map(|(transaction, turn)| {
+        let rules = turn.store.open_rules(permit.limits);
+        View::new(transaction, &prepared.tool.name, rules, ledger.clone(), lookout.clone())
+    });
     let live = project.live_permit(prepared);
     let outbound = Outbound::new(parts.network.clone(), permit.clone(), live.clone(), ledger.clone(), call.dry_run);
     Ok(Capabilities {
@@ -45,7 +54,11 @@ pub(super) async fn capabilities(admitted: &Admitted, transaction: &Transaction)
         config: Some(prepared.config.clone()),
         memory: call.memory.clone().or_else(|| seat.as_ref()?.memory.clone()),
         progress: masked_progress(received),
-        view: Some(View::new(transaction, &prepared.tool.name, rules, ledger.clone(), lookout)),
+        views: Views {
+            workspace: Some(View::new(transaction, &prepared.tool.name, rules, ledger.clone(), lookout)),
+            store,
+        },
+        kept: None,
         outbound: Some(Arc::new(outbound)),
         commands: Some(Commands {
             workspace: parts.workspace.clone(),

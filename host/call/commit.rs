@@ -4,19 +4,28 @@ use super::Outcome;
 use super::admit::{Admitted, Cause, Failed};
 use super::produce::{Produced, Product};
 use super::received::Received;
-use crate::base::error::CallError;
+use super::storing::StoreTurn;
+use crate::base::error::{CallError, ErrorKind};
 use crate::base::threads::off_thread;
 use crate::workspace::{Author, ChangeSet, CommitTurn};
 
 /// A call that has succeeded, and is in the history.
 pub(super) struct Committed(pub Box<Outcome>);
 
-pub(super) async fn commit(Produced { mut admitted, product, changes }: Produced) -> Result<Committed, Failed> {
-    if changes.is_empty() {
+pub(super) async fn commit(Produced { mut admitted, mut product, changes }: Produced) -> Result<Committed, Failed> {
+    let stored = std::mem::take(&mut product.stored);
+    if changes.is_empty() && stored.is_empty() {
         return match claim_memory(&mut admitted, &product).and_then(|()| require_wanted(&admitted.received)) {
             Ok(()) => Ok(conclude(*admitted, product)),
             Err(cause) => Err(Failed { admitted, cause }),
         };
+    }
+    // The turn at the store was given up if a person was asked.
+    if !stored.is_empty() && admitted.store_turn.is_none() {
+        match Box::pin(StoreTurn::wait(&admitted.received, &admitted.prepared)).await {
+            Ok(turn) => admitted.store_turn = Some(turn),
+            Err(error) => return Err(Failed { admitted, cause: error.into() }),
+        }
     }
     let project = admitted.received.project.clone();
     let mut turn = match admitted.commit_turn.take() {
@@ -29,7 +38,9 @@ pub(super) async fn commit(Produced { mut admitted, product, changes }: Produced
     // On its own thread the commit finishes, and is recorded, even if this future is dropped.
     off_thread(move || {
         let _committing = project.0.committing.read();
-        match claim_memory(&mut admitted, &product).and_then(|()| commit_files(&mut admitted, &mut turn, changes)) {
+        match claim_memory(&mut admitted, &product)
+            .and_then(|()| commit_files(&mut admitted, &mut turn, changes, stored))
+        {
             Ok(()) => Ok(conclude(*admitted, product)),
             Err(cause) => {
                 admitted.commit_turn = Some(turn);
@@ -46,8 +57,13 @@ fn claim_memory(admitted: &mut Admitted, product: &Product) -> Result<(), Cause>
     if seat.is_none_or(|seat| seat.claim_memory()) { Ok(()) } else { Err(Cause::Memory) }
 }
 
-fn commit_files(admitted: &mut Admitted, turn: &mut CommitTurn, changes: ChangeSet) -> Result<(), Cause> {
-    let Admitted { received, prepared, .. } = admitted;
+fn commit_files(
+    admitted: &mut Admitted,
+    turn: &mut CommitTurn,
+    changes: ChangeSet,
+    mut stored: ChangeSet,
+) -> Result<(), Cause> {
+    let Admitted { received, prepared, store_turn, .. } = admitted;
     let (workspace, tool) = (received.project.0.workspace.clone(), &prepared.tool);
     let lock = turn.lock(&workspace.journal, &received.call.cancel)?;
 
@@ -62,9 +78,31 @@ fn commit_files(admitted: &mut Admitted, turn: &mut CommitTurn, changes: ChangeS
         digest: tool.digest,
         conversation: received.call.conversation_label.as_deref().map(String::from),
     };
-    let changed = changes.summary();
-    received.report.synced_for = workspace.journal.commit(lock, changes, author)?;
-    received.report.changed = changed;
+    let mut store = None;
+    if let Some(StoreTurn { store: own, turn }) = store_turn.as_mut().filter(|_| !stored.is_empty()) {
+        if !now.permit.grants.store {
+            return Err(ErrorKind::Denied
+                .because("the tool's store is no longer granted, so nothing was changed")
+                .into());
+        }
+        let lock = turn.lock(&own.journal, &received.call.cancel)?;
+        own.journal.verify(lock, &mut stored)?;
+        store = Some((&own.journal, lock));
+    }
+    if !changes.is_empty() {
+        let changed = changes.summary();
+        received.report.synced_for = workspace.journal.commit(lock, changes, author.clone())?;
+        received.report.changed = changed;
+    }
+    let Some((journal, lock)) = store else { return Ok(()) };
+    match journal.commit_for_good(lock, stored, author) {
+        Ok(_) => {}
+        Err(cause) if received.report.changed.is_empty() => return Err(cause.into()),
+        // The workspace has changed, so the call has not failed.
+        Err(_) => {
+            received.report.remark = Some("The files were changed, but the tool's own store could not be written.")
+        }
+    }
     Ok(())
 }
 
@@ -72,10 +110,13 @@ fn require_wanted(received: &Received) -> Result<(), Cause> {
     if received.call.cancel.is_cancelled() { Err(CallError::cancelled().into()) } else { Ok(()) }
 }
 
-fn conclude(Admitted { seat, mut received, .. }: Admitted, Product { value, rendered, memory }: Product) -> Committed {
+fn conclude(Admitted { seat, mut received, lease, prepared, .. }: Admitted, product: Product) -> Committed {
     if let Some(seat) = seat {
-        seat.succeed(memory.clone());
+        seat.succeed(product.memory.clone());
     }
-    received.report.memory = memory;
-    Committed(received.succeed(value, rendered))
+    if let Some(lease) = lease {
+        lease.keep(prepared);
+    }
+    received.report.memory = product.memory.clone();
+    Committed(received.succeed(product))
 }

@@ -29,6 +29,7 @@ pub(super) async fn clear(mut produced: Produced) -> Result<Produced, NotCleared
     }
 
     produced.admitted.commit_turn = None;
+    produced.admitted.store_turn = None;
     let (changes, masks) = (produced.changes.clone(), produced.admitted.received.report.masks.clone());
     let diff = off_thread(move || scrubbed_diff(&changes, &masks.unwrap_or_default())).await;
     if produced.admitted.received.call.dry_run {
@@ -36,7 +37,7 @@ pub(super) async fn clear(mut produced: Produced) -> Result<Produced, NotCleared
         let mut received = admitted.received;
         received.report.changed = changes.summary();
         received.report.diff = Some(diff);
-        return Err(NotCleared::Ended(received.succeed(product.value, product.rendered)));
+        return Err(NotCleared::Ended(received.succeed(product)));
     }
     let wording = Wording::of_changes(&produced.admitted.received.call.tool, &produced.changes.summary(), &diff);
     Err(NotCleared::NeedsConfirmation(produced, wording))

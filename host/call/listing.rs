@@ -20,6 +20,8 @@ pub struct Listing {
     pub problems: Vec<Problem>,
     /// The stems that `toolcell.toml` pins and that have no file, as in a fresh clone.
     pub missing: Vec<String>,
+    /// Each stands for a server that cannot list its tools before it is granted something.
+    pub unlisted: Vec<ListedTool>,
     /// False while any file is still compiling.
     pub is_complete: bool,
 }
@@ -62,26 +64,27 @@ impl ListedTool {
         let Self { tool, permit, .. } = self;
         let manifest = &tool.definition.manifest;
         let mut fields = json!({
-                   "name": tool.name,
-                   "file": self.file(),
-                   "description": tool.definition.description,
-                   "inputSchema": tool.definition.input_schema,
-                   "outputSchema": manifest.output_schema,
-                   "configSchema": manifest.config_schema,
-                   "title": manifest.title,
-                   "category": manifest.category,
-                   "subcategory": manifest.subcategory,
-                   "associatedCommands": manifest.associated_commands,
-                   "dangerous": manifest.dangerous,
-                   "prerequisites": manifest.prerequisites,
-                   "rerun": manifest.rerun,
-                   "rerunWithDifferentParameters": manifest.rerun_with_different_parameters,
-                   "user": self.is_user_tool.then_some(true),
-        "digest": tool.digest,
-                   "needs": tool.needs,
-                   "granted": permit.grants,
-                   "pending": permit.pending.iter().cloned().collect::<Grants>(),
-               });
+            "name": tool.name,
+            "file": self.file(),
+            "description": tool.definition.description,
+            "inputSchema": tool.definition.input_schema,
+            "outputSchema": manifest.output_schema,
+            "configSchema": manifest.config_schema,
+            "title": manifest.title,
+            "instructions": tool.instructions(),
+            "category": manifest.category,
+            "subcategory": manifest.subcategory,
+            "associatedCommands": manifest.associated_commands,
+            "dangerous": manifest.dangerous,
+            "prerequisites": manifest.prerequisites,
+            "rerun": manifest.rerun,
+            "rerunWithDifferentParameters": manifest.rerun_with_different_parameters,
+            "user": self.is_user_tool.then_some(true),
+            "digest": tool.digest,
+            "needs": tool.needs,
+            "granted": permit.grants,
+            "pending": permit.pending.iter().cloned().collect::<Grants>(),
+        });
         if let Value::Object(fields) = &mut fields {
             fields.retain(|_, value| !value.is_null());
         }
@@ -116,14 +119,30 @@ impl Project {
                 meant.map(|meant| in_settings(format!("[tools.{name}] is for no tool here; did you mean {meant}?"))),
             );
         }
-        let mut tools = Vec::with_capacity(found.len());
-        for tool in found {
+        let (mut tools, mut unlisted) = (Vec::with_capacity(found.len()), Vec::new());
+        for tool in found.iter().cloned() {
             if let Err(message) = snapshot.check_pin(&tool.component()) {
                 let problem = Problem { file: file_of(&tool.stem), message };
                 problems.extend((problems.last() != Some(&problem)).then_some(problem));
                 continue;
             }
             let permit = snapshot.permit(&tool.component());
+            if let Some(message) = tool.unlisted() {
+                problems.push(Problem { file: file_of(&tool.stem), message });
+                unlisted.push(ListedTool::new(tool, permit.unwrap_or_default(), &snapshot));
+                continue;
+            }
+            if let Ok(Permit { grants, .. }) = &permit {
+                let is_known = |name: &&String| found.iter().any(|any| any.stem == tool.stem && any.answers_to(name));
+                if let Some(name) = grants.only.iter().flatten().find(|name| !is_known(name)) {
+                    let message = format!("`only` in [tools.{}] names {name:?}, which is none of its tools", tool.stem);
+                    let problem = in_settings(message);
+                    problems.extend((!problems.contains(&problem)).then_some(problem));
+                }
+                if !tool.is_offered(grants) {
+                    continue;
+                }
+            }
             if let (Ok(permit), Some(_)) = (&permit, &tool.definition.manifest.config_schema)
                 && let Ok(ready) = self.0.catalog.prepare(&tool).await
                 && let Err(cause) = prepared::config(&tool, &ready, permit)
@@ -135,7 +154,7 @@ impl Project {
         }
         let pinned = snapshot.pins().map(|(stem, _)| stem).filter(|stem| check_name(stem).is_ok());
         let missing = pinned.filter(|stem| !self.0.catalog.has_file(stem)).cloned().collect();
-        Listing { tools, problems, missing, is_complete }
+        Listing { tools, problems, missing, unlisted, is_complete }
     }
 
     /// One tool, without loading the others.

@@ -22,8 +22,10 @@ pub struct Outcome {
     pub id: String,
     pub tool: String,
     pub result: Result<Value, CallError>,
-    /// What the tool's own `render` made of the value.
+    /// The tool's own content blocks, such as what its `render` made of the value.
     pub rendered: Option<Vec<Content>>,
+    /// False where those blocks are to take the value's place.
+    pub shows_value: bool,
     /// The files that were changed, or in a dry run would have been.
     pub changed: Vec<FileChange>,
     /// In a dry run, the changes as a unified diff.
@@ -46,14 +48,15 @@ pub struct Outcome {
 impl Outcome {
     /// What was refused and what to do about it, if anything was.
     pub fn refusal_note(&self) -> Option<String> {
-        let mut note = list("toolcell refused to let the tool:", &self.refusals, self.more_refusals as usize)?;
+        let is_news = |refusal: &&Refusal| self.result.is_err() || refusal.kind != RefusalKind::Routine;
+        let refusals: Vec<&Refusal> = self.refusals.iter().filter(is_news).collect();
+        let mut note = list("toolcell refused to let the tool:", &refusals, self.more_refusals as usize)?;
         // The paths are the tool's choice, so none of them goes into a command that a person might paste.
-        let advice =
-            if self.more_refusals == 0 && self.refusals.iter().all(|refusal| refusal.kind == RefusalKind::Final) {
-                "No grant allows that, so find another way. The person can see the refusals with"
-            } else {
-                "If it should be allowed, ask the person to run"
-            };
+        let advice = if self.more_refusals == 0 && refusals.iter().all(|refusal| refusal.kind == RefusalKind::Final) {
+            "No grant allows that, so find another way. The person can see the refusals with"
+        } else {
+            "If it should be allowed, ask the person to run"
+        };
         let _ = write!(note, "\n{advice} `toolcell allow {}`.", self.tool);
         if let Some(id) = &self.question {
             let _ = write!(note, " A question about this call waits at `toolcell answer {id}`.");

@@ -15,7 +15,7 @@ use crate::catalog::{Ready, Tool, file_of};
 use crate::network::{Scrubber, placeholder};
 use crate::policy::{LivePermit, Permit, Snapshot};
 use crate::schema::{Portable, Rejection, Use, fill_defaults};
-use crate::workspace::SCRATCH;
+use crate::workspace::{SCRATCH, STORE};
 
 pub(super) struct Prepared {
     pub tool: Arc<Tool>,
@@ -89,6 +89,9 @@ impl Project {
         let mut variables: BTreeMap<String, String> =
             variables.into_iter().map(|(name, value)| (name.into(), value)).collect();
         variables.insert("TMPDIR".into(), format!("/{SCRATCH}"));
+        if grants.store {
+            variables.insert("HOME".into(), format!("/{STORE}"));
+        }
         let Places { workspace, workspace_aliases, .. } = &self.0.places;
         if let Some(workspace) = workspace.to_str().filter(|_| grants.has_files()) {
             variables.insert("TOOLCELL_WORKSPACE".into(), workspace.into());

@@ -8,17 +8,18 @@ use parking_lot::{Mutex, RwLock};
 
 use super::confirm::scrubbed_diff;
 use super::conversation::Conversations;
+use super::keeping::Keeper;
 use super::path;
 use super::prepared::Prepared;
 use super::received::Received;
+use super::storing::Stores;
 use super::waiting::Waiting;
 use super::{Asking, Call, Hook, Outcome, Step};
-use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
 use crate::base::helper::Helper;
 use crate::base::home::Places;
 use crate::base::notices::Notices;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, ToolFile};
 use crate::history::History;
 use crate::network::{Masks, Network};
 use crate::policy::Policy;
@@ -109,6 +110,8 @@ impl Options {
             history: History::new(&places, workspace.clone(), self.notices.clone()),
             network: Arc::default(),
             conversations: Conversations::default(),
+            keeper: Keeper::default(),
+            stores: Stores::default(),
             waiting: Waiting::open(&places),
             prepared: Mutex::default(),
             committing: RwLock::default(),
@@ -142,6 +145,8 @@ pub(crate) struct Parts {
     pub history: History,
     pub waiting: Arc<Waiting>,
     pub(super) conversations: Conversations,
+    pub(super) keeper: Keeper,
+    pub(super) stores: Stores,
     /// By tool name, each good for one tool and one snapshot of the policy.
     pub(super) prepared: Mutex<HashMap<String, Arc<Prepared>>>,
     /// Read-locked by each commit, from its start to its record.
@@ -152,7 +157,7 @@ pub(crate) struct Parts {
 impl Idler for Parts {
     fn drop_programs(&self) {
         self.prepared.lock().clear();
-        for tool in self.catalog.contents().0 {
+        for tool in self.catalog.contents().0.iter().filter(|tool| !self.keeper.holds(&tool.stem)) {
             tool.unload();
         }
     }
@@ -210,12 +215,10 @@ impl Project {
         &self.0.catalog
     }
 
-    /// Compiles a file that is about to become a tool, and returns its digest.
-    pub(crate) async fn check_built(&self, name: &str, path: &Path) -> Result<Digest> {
-        let checked = self.0.catalog.check(name, path).await;
-        checked
-            .map(|file| file.digest)
-            .map_err(|cause| Error::BadComponent(format!("{name} was built, but is not installed: {cause}")))
+    /// Compiles a file that is about to become a tool.
+    pub(crate) async fn check_built(&self, name: &str, path: &Path) -> Result<Arc<ToolFile>> {
+        let checked = self.0.catalog.check(name, path, None).await;
+        checked.map_err(|cause| Error::BadComponent(format!("{name} was built, but is not installed: {cause}")))
     }
 
     /// Calls a tool, with nobody to ask.

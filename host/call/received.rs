@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::prepared::Prepared;
+use super::produce::Product;
 use super::{Call, Outcome, Project};
 use crate::base::content::Content;
 use crate::base::digest::{Digest, random_hex};
@@ -53,6 +54,8 @@ pub(super) struct Report {
     pub masks: Option<Arc<Masks>>,
     /// Why the tool has less than it was granted. It is told with any refusal.
     shortfall: Option<&'static str>,
+    /// What the model should know of how the tool ran.
+    pub remark: Option<&'static str>,
     /// A secret was replaced in the value.
     pub was_masked: bool,
     pub logs: Logs,
@@ -97,6 +100,7 @@ impl Received {
             ledger: Arc::default(),
             masks: None,
             shortfall: None,
+            remark: None,
             was_masked: false,
             logs: Logs::default(),
             read: PathsRead::default(),
@@ -136,8 +140,10 @@ impl Received {
         self.conclude(Err(error), None)
     }
 
-    pub fn succeed(mut self, value: Value, rendered: Option<Vec<Content>>) -> Box<Outcome> {
-        self.conclude(Ok(value), rendered)
+    pub fn succeed(mut self, Product { value, rendered, shows_value, .. }: Product) -> Box<Outcome> {
+        let mut outcome = self.conclude(Ok(value), rendered);
+        outcome.shows_value |= shows_value;
+        outcome
     }
 
     /// The history's entry for a call that has not ended.
@@ -172,6 +178,7 @@ impl Received {
             id: take(&mut report.id),
             tool: first.tool.clone(),
             result,
+            shows_value: rendered.is_none(),
             rendered,
             changed: take(&mut report.changed),
             diff: report.diff.take(),
@@ -179,7 +186,7 @@ impl Received {
             more_refusals,
             sent,
             memory: memory.and_then(|memory| serde_json::from_value(memory).ok()),
-            remarks: shortfall.into_iter().chain(report.was_masked.then_some(MASKED)).collect(),
+            remarks: shortfall.into_iter().chain(report.remark).chain(report.was_masked.then_some(MASKED)).collect(),
             question: report.question.take(),
             logs: take(&mut report.logs),
             duration: report.started.elapsed(),

@@ -14,7 +14,8 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 
 pub(super) async fn rerun_or_give_up(mut failed: Failed) -> Result<Admitted, Box<Outcome>> {
     let admitted = &mut failed.admitted;
-    if admitted.received.report.ledger.has_acted() {
+    // An instance that was kept alive has changed, and cannot be put back.
+    if admitted.received.report.ledger.has_acted() || admitted.lease.is_some() {
         return Err(failed.give_up());
     }
     let may_rerun = !admitted.received.has_asked && admitted.reruns < MAX_RERUNS;

@@ -14,7 +14,7 @@ use crate::base::files::{Stamp, create_private_dir, is_older_than, load_json, lo
 use crate::base::os;
 
 /// Raise this when describing a tool can give another answer, so that old answers are not reused.
-const REVISION: u32 = 2;
+const REVISION: u32 = 3;
 const MAX_BYTES: u64 = 4 << 30;
 /// What a file costs beside its content, so that many small ones are bounded too.
 const BYTES_PER_FILE: u64 = 64 << 10;
@@ -50,6 +50,7 @@ struct Setbacks {
 }
 
 /// A file of native code, and how it looked when we wrote it.
+#[derive(Clone)]
 pub struct Compiled {
     pub path: PathBuf,
     stamp: Stamp,

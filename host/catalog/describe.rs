@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::names::check_name;
+use super::suite::Suite;
 use crate::base::manifest::{Definition, Manifest};
 use crate::base::text::{clip, one_line, without_bom, without_invisible};
 use crate::sandbox::{Export, Texts, Unusable};
@@ -23,6 +24,7 @@ pub enum Contents {
         functions: Vec<Offered>,
         notes: Vec<String>,
     },
+    Suite(Box<Suite>),
 }
 
 /// A function of a typed component.
@@ -42,18 +44,24 @@ pub fn definition(texts: Texts) -> Result<Definition, Unusable> {
     let bad = |what: String| Unusable::for_good(format!("{}; mend and rebuild it", one_line(&what, 400)));
     let input_schema: Value = serde_json::from_str(without_bom(&texts.input_schema))
         .map_err(|error| bad(format!("its input schema is not JSON ({error})")))?;
-    if input_schema["type"] != "object" {
-        return Err(bad("its input schema must have \"type\": \"object\" at the root".into()));
-    }
     let mut manifest: Manifest = serde_json::from_str(without_bom(texts.manifest.as_deref().unwrap_or("{}")))
         .map_err(|error| bad(format!("its manifest is malformed ({error})")))?;
+    manifest.render &= texts.has_render;
+    made_safe(&texts.description, input_schema, manifest).map_err(bad)
+}
+
+/// The error says what is wrong with it.
+pub fn made_safe(text: &str, input_schema: Value, mut manifest: Manifest) -> Result<Definition, String> {
+    if input_schema["type"] != "object" {
+        return Err("its input schema must have \"type\": \"object\" at the root".into());
+    }
     if manifest.prerequisites.len() > MAX_LIST_ITEMS
         || manifest.prerequisites.iter().any(|name| check_name(name).is_err())
     {
-        return Err(bad(format!("its prerequisites must be the names of up to {MAX_LIST_ITEMS} tools")));
+        return Err(format!("its prerequisites must be the names of up to {MAX_LIST_ITEMS} tools"));
     }
 
-    manifest.render &= texts.has_render;
+    manifest.instructions = manifest.instructions.as_deref().map(description).filter(|text| !text.is_empty());
     manifest.associated_commands.truncate(MAX_LIST_ITEMS);
     let labels = [&mut manifest.title, &mut manifest.category, &mut manifest.subcategory].into_iter().flatten();
     for label in labels
@@ -61,5 +69,5 @@ pub fn definition(texts: Texts) -> Result<Definition, Unusable> {
     {
         *label = one_line(&without_invisible(label), MAX_LABEL_BYTES);
     }
-    Ok(Definition { description: description(&texts.description), input_schema, manifest })
+    Ok(Definition { description: description(text), input_schema, manifest })
 }

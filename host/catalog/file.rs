@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::cache::Compiled;
 use super::describe::{Contents, Offered};
 use super::names::{check_name, owner};
-use super::tool::{Held, Shared, needs};
+use super::servers::Variables;
+use super::suite::Member;
+use super::tool::{Held, Route, Shared, needs};
 use super::{Tool, file_of};
 use crate::base::digest::Digest;
 use crate::base::manifest::{Definition, Manifest};
@@ -15,43 +17,62 @@ use crate::sandbox::Unusable;
 /// One version of a file that has been compiled and described.
 pub struct ToolFile {
     pub stem: String,
+    /// As in [`Tool::digest`].
     pub digest: Digest,
-    /// Never empty: the one tool of our contract, or one for each function of a typed component.
+    /// Never empty: the one tool of our contract, or those of a suite or a typed component.
     pub tools: Vec<Arc<Tool>>,
-    /// Which functions are left out or renamed, and why.
+    /// Which tools are left out or renamed, and why.
     pub notes: Vec<String>,
+    /// What a suite tells the person who adds it.
+    pub remarks: Vec<String>,
+}
+
+/// A file's bytes, and what is known of them apart from their contents.
+pub(super) struct Identity {
+    pub digest: Digest,
+    pub size: u64,
+    /// The digest of the pin that a server was built from.
+    pub built_from: Option<Digest>,
+    pub listed_with: Option<Variables>,
 }
 
 impl ToolFile {
     pub(super) fn new(
         stem: String,
-        digest: Digest,
-        size: u64,
+        identity: Identity,
         contents: Contents,
         compiled: Compiled,
     ) -> Result<Self, Unusable> {
-        let (mut named, mut notes, mut whole) = (Vec::new(), Vec::new(), None);
-        match contents {
-            Contents::Contract(definition) => named.push((stem.clone(), None, *definition)),
+        let (mut notes, mut remarks, mut whole) = (Vec::new(), Vec::new(), None);
+        let with_suffix = |suffix: &str| format!("{stem}_{suffix}");
+        let mut named: Vec<(String, Route, Definition)> = match contents {
+            Contents::Contract(definition) => vec![(stem.clone(), Route::Handler, *definition)],
             Contents::Typed { functions, notes: known } => {
                 (notes, whole) = (known, Some(summary(&functions)));
-                for Offered { suffix, export, definition } in functions {
-                    let name = format!("{stem}_{suffix}");
-                    match check_name(&name) {
-                        Ok(()) => named.push((name, Some(export), definition)),
-                        Err(rule) => notes.push(format!(
-                            "{} is no tool, because {rule}; shorten the file's name",
-                            one_line(&name, 200)
-                        )),
-                    }
+                let named = |one: Offered| (with_suffix(&one.suffix), Route::Function(one.export), one.definition);
+                functions.into_iter().map(named).collect()
+            }
+            Contents::Suite(suite) => {
+                (notes, remarks, whole) = (suite.notes, suite.remarks, Some(suite.whole.clone()));
+                let named = |one: Member| (with_suffix(&one.suffix), Route::Suite(one.own_name), one.definition);
+                match suite.unlisted {
+                    Some(cause) => vec![(stem.clone(), Route::Unlisted(cause), suite.whole)],
+                    None => suite.members.into_iter().map(named).collect(),
                 }
             }
-        }
+        };
+        named.retain(|(name, ..)| {
+            let too_long =
+                |rule: &String| format!("{} is no tool, because {rule}; shorten the file's name", one_line(name, 200));
+            check_name(name).inspect_err(|rule| notes.push(too_long(rule))).is_ok()
+        });
         if named.is_empty() {
             return Err(Unusable::for_good(notes.pop().unwrap_or_default()));
         }
-        let shared = Arc::new(Shared { compiled, program: Held::empty(), whole });
-        let tools = named.into_iter().map(|(name, export, definition)| {
+        let Identity { digest, size, built_from, listed_with } = identity;
+        let shared = Arc::new(Shared { compiled, program: Held::empty(), whole, digest, listed_with });
+        let digest = built_from.unwrap_or(digest);
+        let tools = named.into_iter().map(|(name, route, definition)| {
             Ok(Arc::new(Tool {
                 name,
                 stem: stem.clone(),
@@ -59,13 +80,13 @@ impl ToolFile {
                 size,
                 needs: needs(&definition)?,
                 definition,
-                export,
+                route,
                 shared: shared.clone(),
                 ready: Held::empty(),
                 portable_input: Default::default(),
             }))
         });
-        Ok(Self { tools: tools.collect::<Result<_, _>>()?, stem, digest, notes })
+        Ok(Self { tools: tools.collect::<Result<_, _>>()?, stem, digest, notes, remarks })
     }
 
     pub fn tool(&self, name: &str) -> Option<&Arc<Tool>> {

@@ -4,8 +4,12 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::cache::{Cache, Verdict};
+use super::cache::{Cache, Compiled, Verdict};
 use super::compiler::Compiler;
+use super::describe::Contents;
+use super::file::Identity;
+use super::servers::{Servers, Variables};
+use super::suite::Suite;
 use super::worker::Job;
 use super::{Loaded, Ready, Tool, ToolFile};
 use crate::base::digest::Digest;
@@ -16,12 +20,13 @@ use crate::base::home::Places;
 use crate::base::limits::Limit;
 use crate::base::threads::off_thread;
 use crate::policy::Policy;
-use crate::sandbox::{Outlook, Sandbox, Unusable};
+use crate::sandbox::{Capabilities, Outlook, Program, Sandbox, Unusable};
 
 pub struct Loader {
     sandbox: &'static Sandbox,
     cache: Cache,
     compiler: Compiler,
+    pub servers: Servers,
     pub policy: Arc<Policy>,
     /// Reading files in parallel gains little, and a thread for each of a thousand tools costs much.
     readers: tokio::sync::Semaphore,
@@ -34,13 +39,20 @@ impl Loader {
             sandbox,
             cache: Cache::new(&places.cache, sandbox.code_key()),
             compiler: Compiler::new(helper),
+            servers: Servers::new(places),
             policy,
             readers: tokio::sync::Semaphore::new(4),
         })
     }
 
-    /// `mebibytes` stands in for the tool's approved limit on its file's size.
-    pub async fn load(self: &Arc<Self>, name: String, path: PathBuf, mebibytes: Option<u64>) -> Loaded {
+    /// `mebibytes` stands in for the tool's approved limit on its file's size, and `variables` for its table's.
+    pub async fn load(
+        self: &Arc<Self>,
+        name: String,
+        path: PathBuf,
+        mebibytes: Option<u64>,
+        variables: Option<Variables>,
+    ) -> Loaded {
         let (loader, own_name, own_path) = (self.clone(), name.clone(), path.clone());
         let reader = self.readers.acquire().await;
         let (digest, size, cached) = off_thread(move || {
@@ -53,7 +65,21 @@ impl Loader {
             Some(verdict) => verdict,
             None => self.compile(path, digest, size).await?,
         };
-        self.assemble(name, digest, size, verdict)
+        let (mut identity, mut contents, compiled) = self.recall(&name, digest, size, verdict, variables)?;
+        if let Some(variables) = identity.listed_with.take_if(|_| contents.is_none()) {
+            let suite = self.list_with(&compiled, &variables).await?;
+            self.servers.keep_list(digest, &variables, &suite).map_err(Unusable::for_now)?;
+            (identity.listed_with, contents) = (Some(variables), Some(Contents::Suite(Box::new(suite))));
+        }
+        let contents = contents.expect("only a suite's list can be missing, and it was made above");
+        ToolFile::new(name, identity, contents, compiled).map(Arc::new)
+    }
+
+    /// Describes a suite again, with nothing granted.
+    async fn list_with(&self, compiled: &Compiled, variables: &Variables) -> Result<Suite, Unusable> {
+        let environment = variables.iter().map(|(name, value)| (name.to_string(), value.clone())).collect();
+        let program = self.map_code(compiled.clone()).await?;
+        Suite::describe(&program, Capabilities { environment, ..Capabilities::default() }).await
     }
 
     async fn compile(&self, path: PathBuf, digest: Digest, size: u64) -> Result<Verdict, Unusable> {
@@ -75,16 +101,33 @@ impl Loader {
     /// The file as the cache knows it, if it does. It compiles nothing.
     pub fn peek(&self, name: &str, path: &Path) -> Option<Arc<ToolFile>> {
         let (digest, size) = self.identify(name, path, None).ok()?;
-        self.assemble(name.into(), digest, size, self.cache.find(digest)?).ok()
+        let verdict = self.cache.find(digest)?;
+        let (identity, contents, compiled) = self.recall(name, digest, size, verdict, None).ok()?;
+        ToolFile::new(name.into(), identity, contents?, compiled).map(Arc::new).ok()
     }
 
-    fn assemble(&self, name: String, digest: Digest, size: u64, verdict: Verdict) -> Loaded {
-        match verdict {
-            Verdict::Usable { contents, code } => {
-                ToolFile::new(name, digest, size, contents, self.cache.compiled(digest, code)).map(Arc::new)
-            }
-            Verdict::Broken(message) => Err(Unusable::for_good(message)),
+    /// Adds what is known of a suite. There are no contents where it has yet to be listed with its variables.
+    fn recall(
+        &self,
+        name: &str,
+        digest: Digest,
+        size: u64,
+        verdict: Verdict,
+        variables: Option<Variables>,
+    ) -> Result<(Identity, Option<Contents>, Compiled), Unusable> {
+        let (contents, compiled) = match verdict {
+            Verdict::Usable { contents, code } => (contents, self.cache.compiled(digest, code)),
+            Verdict::Broken(message) => return Err(Unusable::for_good(message)),
+        };
+        if !matches!(&contents, Contents::Suite(suite) if suite.varies) {
+            return Ok((Identity { digest, size, built_from: None, listed_with: None }, Some(contents), compiled));
         }
+        let known = self.servers.known(digest);
+        let variables = variables.unwrap_or_else(|| self.policy.current().variables(name).clone());
+        let built_from = known.built_from;
+        let kept = known.into_list(&variables).map(|suite| Contents::Suite(Box::new(suite)));
+        let contents = kept.or_else(|| variables.is_empty().then_some(contents));
+        Ok((Identity { digest, size, built_from, listed_with: Some(variables) }, contents, compiled))
     }
 
     fn identify(&self, name: &str, path: &Path, mebibytes: Option<u64>) -> Result<(Digest, u64), Unusable> {
@@ -119,20 +162,22 @@ impl Loader {
         Ok((digest, stamp.size))
     }
 
+    async fn map_code(&self, compiled: Compiled) -> Result<Arc<Program>, Unusable> {
+        let sandbox = self.sandbox;
+        off_thread(move || {
+            if !compiled.is_intact() {
+                return Err(Unusable::for_now("its compiled code is no longer in the cache; try again"));
+            }
+            sandbox.load(&compiled.path)
+        })
+        .await
+    }
+
     pub async fn ready(&self, tool: &Arc<Tool>) -> Result<Arc<Ready>, Unusable> {
-        let map_code = async {
-            let (sandbox, shared) = (self.sandbox, tool.shared.clone());
-            off_thread(move || {
-                if !shared.compiled.is_intact() {
-                    return Err(Unusable::for_now("its compiled code is no longer in the cache; try again"));
-                }
-                sandbox.load(&shared.compiled.path)
-            })
-            .await
-        };
         let prepare = async {
-            let (program, tool) = (tool.shared.program.get_or_make(map_code).await?, tool.clone());
-            off_thread(move || Ready::new(program, tool.export.as_ref(), &tool.definition).map(Arc::new)).await
+            let program = tool.shared.program.get_or_make(self.map_code(tool.shared.compiled.clone())).await?;
+            let tool = tool.clone();
+            off_thread(move || Ready::new(program, tool.export(), &tool.definition).map(Arc::new)).await
         };
         tool.ready.get_or_make(prepare).await
     }

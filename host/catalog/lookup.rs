@@ -16,6 +16,9 @@ impl Catalog {
         let slot = slot.filter(|slot| slot.stamp.is_some());
         let slot = slot.map_or_else(|| self.require(name).map(|stem| self.slot(&stem)), Ok)?;
         let file = slot.wait().await.map_err(|unusable| self.broken(name, &unusable.message))?;
+        if let Some(cause) = file.tools[0].unlisted() {
+            return Err(self.broken(name, &cause));
+        }
         file.tool(name).cloned().ok_or_else(|| self.not_in(&file, name))
     }
 
@@ -44,7 +47,7 @@ impl Catalog {
     pub async fn named(&self, name: &str, mebibytes: Option<u64>) -> Result<Vec<Arc<Tool>>, CallError> {
         let stem = self.require(name)?;
         let loaded = match mebibytes {
-            Some(_) => self.loader.load(stem.clone(), self.path(&stem), mebibytes).await,
+            Some(_) => self.loader.load(stem.clone(), self.path(&stem), mebibytes, None).await,
             None => self.slot(&stem).wait().await,
         };
         let file = loaded.map_err(|unusable| self.broken(name, &unusable.message))?;

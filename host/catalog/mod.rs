@@ -11,14 +11,17 @@ mod fuzz;
 mod load;
 mod lookup;
 mod names;
+mod servers;
+mod suite;
 mod tool;
 mod watch;
 mod worker;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -27,18 +30,21 @@ use tokio_util::task::AbortOnDropHandle;
 
 pub use file::ToolFile;
 pub use names::{check_name, entry_like, name_warning, require_no_twin};
+pub use servers::{Servers, Variables};
+pub(crate) use tool::Route;
 pub use tool::{Ready, Tool};
 pub use watch::Watcher;
 pub use worker::compile_if_asked;
 
-use crate::base::error::Result;
+use crate::base::error::{During, Error, Result};
 use crate::base::files::Stamp;
 use crate::base::helper::Helper;
 use crate::base::home::{Places, TOOLS_DIR};
 use crate::policy::Policy;
-use crate::sandbox::{Outlook, Unusable};
+use crate::sandbox::{Capabilities, Outlook, Unusable};
 use folders::Folders;
 use load::Loader;
+use suite::Suite;
 
 /// How long a failure that may pass is believed, so that a bad file is not compiled on every call.
 const RETRY_AFTER: Duration = Duration::from_secs(5);
@@ -65,9 +71,16 @@ struct Slot {
 }
 
 impl Slot {
-    fn is_current(&self, stamp: Option<Stamp>) -> bool {
-        let is_due_again = matches!(&*self.result.borrow(), Some((Err(unusable), at)) if unusable.outlook != Outlook::Never && at.elapsed() > RETRY_AFTER);
-        self.stamp == stamp && !is_due_again
+    fn is_current(&self, stamp: Option<Stamp>, policy: &Policy) -> bool {
+        let is_outdated = match &*self.result.borrow() {
+            Some((Err(unusable), at)) => unusable.outlook != Outlook::Never && at.elapsed() > RETRY_AFTER,
+            Some((Ok(file), _)) => {
+                let listed_with = file.tools[0].shared.listed_with.as_ref();
+                listed_with.is_some_and(|variables| variables != policy.current().variables(&file.stem))
+            }
+            None => false,
+        };
+        self.stamp == stamp && !is_outdated
     }
 
     fn listed(&self) -> Option<Loaded> {
@@ -151,14 +164,14 @@ impl Catalog {
         let (path, stamp) = self.folders.locate(name);
         let mut slots = self.slots.lock();
         let old = slots.get(name);
-        if let Some(slot) = old.filter(|slot| slot.is_current(stamp)) {
+        if let Some(slot) = old.filter(|slot| slot.is_current(stamp, &self.loader.policy)) {
             return slot.clone();
         }
         let predecessor = old.and_then(|old| old.listed()?.ok());
         let (sender, result) = channel(None);
         let (loader, changes, own_name) = (self.loader.clone(), self.changes.clone(), name.to_owned());
         let task = tokio::spawn(async move {
-            let loaded = loader.load(own_name, path, None).await;
+            let loaded = loader.load(own_name, path, None, None).await;
             sender.send_replace(Some((loaded, Instant::now())));
             changes.send_replace(());
         });
@@ -213,8 +226,29 @@ impl Catalog {
     }
 
     /// Compiles and describes a file that is not in the folder yet. The error says what is wrong with it.
-    pub async fn check(&self, name: &str, path: &std::path::Path) -> Result<Arc<ToolFile>, String> {
-        self.loader.load(name.into(), path.into(), Some(u64::MAX)).await.map_err(|unusable| unusable.message)
+    pub async fn check(&self, name: &str, path: &Path, variables: Option<Variables>) -> Result<Arc<ToolFile>, String> {
+        let loaded = self.loader.load(name.into(), path.into(), Some(u64::MAX), variables).await;
+        loaded.map_err(|unusable| unusable.message)
+    }
+
+    pub fn servers(&self) -> &Servers {
+        &self.loader.servers
+    }
+
+    /// Has the suite of `tool` list its tools with `capabilities`, and keeps that list from now on.
+    pub async fn list_again(&self, tool: &Arc<Tool>, capabilities: Capabilities) -> Result<()> {
+        let Some(variables) = &tool.shared.listed_with else { return Ok(()) };
+        let unusable = |unusable: Unusable| Error::BadComponent(format!("{}: {}", tool.stem, unusable.message));
+        let program = self.prepare(tool).await.map_err(unusable)?.program.clone();
+        let suite = Suite::describe(&program, capabilities).await.map_err(unusable)?;
+        // A host that is down for now must not cost the list that there is.
+        if let Some(cause) = suite.unlisted.as_ref().filter(|_| tool.unlisted().is_none()) {
+            return Err(Error::BadComponent(format!("{} keeps its old list, because {cause}", tool.stem)));
+        }
+        self.servers().keep_list(tool.shared.digest, variables, &suite)?;
+        // Every running process notices a new stamp.
+        let path = self.path(&tool.stem);
+        File::open(&path).and_then(|file| file.set_modified(SystemTime::now())).during("touch", &path)
     }
 
     /// Maps a tool's code and compiles its schemas, once.

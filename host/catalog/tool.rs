@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::cache::Compiled;
+use super::servers::Variables;
 use crate::base::digest::Digest;
 use crate::base::manifest::Definition;
 use crate::policy::{Component, Grants};
@@ -13,18 +14,29 @@ use crate::schema::{Portable, Schema, Use};
 pub struct Tool {
     pub name: String,
     /// The stem of its file, which grants, config and pins belong to. It differs from `name` for a
-    /// function of a typed component.
+    /// tool of a suite or a typed component.
     pub stem: String,
+    /// What pins and approvals go by: that of its file, or of what a server was built from.
     pub digest: Digest,
     /// The file's size in bytes.
     pub size: u64,
     pub definition: Definition,
     /// What its manifest asks for.
     pub needs: Grants,
-    pub(super) export: Option<Export>,
+    pub(crate) route: Route,
     pub(super) shared: Arc<Shared>,
     pub(super) ready: Held<Ready>,
     pub(super) portable_input: OnceLock<Portable>,
+}
+
+/// How a call reaches a tool within its component.
+pub(crate) enum Route {
+    Handler,
+    Function(Export),
+    /// With the name that the suite has for it.
+    Suite(String),
+    /// It stands for a suite that has not listed its tools, so that the suite can be reviewed. It says why.
+    Unlisted(String),
 }
 
 /// What the tools of one file have in common.
@@ -32,8 +44,12 @@ pub(super) struct Shared {
     pub compiled: Compiled,
     /// One for them all, so that they share spares too.
     pub program: Held<Program>,
-    /// A typed component as a whole, which is what a person approves.
+    /// A suite or a typed component as a whole, which is what a person approves.
     pub whole: Option<Definition>,
+    /// Of the file's bytes.
+    pub digest: Digest,
+    /// The variables that a suite's list was made with, if it depends on them.
+    pub listed_with: Option<Variables>,
 }
 
 /// Made on first use, and again after it was let go.
@@ -64,9 +80,42 @@ impl Tool {
         self.shared.program.let_go();
     }
 
+    fn whole(&self) -> &Definition {
+        self.shared.whole.as_ref().unwrap_or(&self.definition)
+    }
+
     pub(crate) fn component(&self) -> Component<'_> {
-        let definition = self.shared.whole.as_ref().unwrap_or(&self.definition);
-        Component { name: &self.stem, digest: self.digest, definition, needs: &self.needs }
+        Component { name: &self.stem, digest: self.digest, definition: self.whole(), needs: &self.needs }
+    }
+
+    /// Advice for the model, which is the same for all the tools of one file.
+    pub fn instructions(&self) -> Option<&str> {
+        self.whole().manifest.instructions.as_deref()
+    }
+
+    /// Whether its file's list of tools may depend on variables and grants, as a server's does.
+    pub fn is_of_a_varying_suite(&self) -> bool {
+        self.shared.listed_with.is_some()
+    }
+
+    /// Why there is no tool to call, if this only stands for a suite that has not listed any.
+    pub fn unlisted(&self) -> Option<String> {
+        let Route::Unlisted(cause) = &self.route else { return None };
+        Some(format!("it has not listed its tools yet: {cause}. `toolcell allow {}` asks it again", self.stem))
+    }
+
+    /// Whether the `only` of its file's table, if that has one, names it.
+    pub(crate) fn is_offered(&self, grants: &Grants) -> bool {
+        grants.only.as_ref().is_none_or(|names| names.iter().any(|name| self.answers_to(name)))
+    }
+
+    pub(crate) fn answers_to(&self, name: &str) -> bool {
+        let own_name = if let Route::Suite(own_name) = &self.route { own_name } else { &self.name };
+        name == self.name || name == own_name || self.name.get(self.stem.len() + 1..) == Some(name)
+    }
+
+    pub(super) fn export(&self) -> Option<&Export> {
+        if let Route::Function(export) = &self.route { Some(export) } else { None }
     }
 
     /// The input schema as clients are shown it.
@@ -89,7 +138,7 @@ pub(super) fn needs(definition: &Definition) -> Result<Grants, Unusable> {
 /// What calling a tool takes, and listing it does not.
 pub struct Ready {
     pub program: Arc<Program>,
-    /// `None` for the handler of our contract.
+    /// Set for a function of a typed component.
     pub function: Option<Arc<Function>>,
     pub input: Schema,
     pub output: Option<Schema>,

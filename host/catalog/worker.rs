@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::cache::{Cache, Verdict};
 use super::compiler::{MEMORY_LIMIT_GIB, TIME_LIMIT};
 use super::describe::{self, Contents};
+use super::suite::Suite;
 use super::{Ready, functions, tool};
 use crate::base::digest::Digest;
 use crate::base::files::open_regular;
 use crate::base::os;
-use crate::sandbox::{Layout, Outlook, Sandbox, Unusable};
+use crate::sandbox::{Capabilities, Layout, Outlook, Sandbox, Unusable};
 
 pub const ARGUMENT: &str = "--toolcell-compile";
 
@@ -105,10 +106,14 @@ fn compile(job: &Job, sandbox: &'static Sandbox) -> Result<Verdict, Unusable> {
     }
     let (path, code) = job.cache.store_code(job.digest, &sandbox.compile(&wasm)?).map_err(unstored)?;
     let program = sandbox.load(&path)?;
-    if !program.has_contract() {
+    if !program.has_contract() && !program.is_suite() {
         return Ok(Verdict::Usable { contents: functions::contents(&program, &wasm)?, code });
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Unusable::for_now)?;
+    if !program.has_contract() {
+        let suite = runtime.block_on(Suite::describe(&program, Capabilities::default()))?;
+        return Ok(Verdict::Usable { contents: Contents::Suite(Box::new(suite)), code });
+    }
     let definition = describe::definition(runtime.block_on(program.describe())?)?;
     tool::needs(&definition)?;
     Ready::new(program, None, &definition)?;

@@ -1,6 +1,6 @@
 //! The flags that name what a tool may reach, which `allow` and `revoke` share.
 
-use toolcell::{CommandRule, Grant, NetRule, VarName};
+use toolcell::{CommandRule, Grant, NetRule, SecretPlace, VarName};
 
 use super::Usage;
 use super::here::Here;
@@ -23,6 +23,15 @@ pub struct Access {
     /// See a secret's real value, as signing a request takes
     #[arg(long, value_name = "VAR")]
     raw_secret: Vec<VarName>,
+    /// Also fill a secret in here, in requests to its hosts
+    #[arg(long, value_name = "VAR=header:NAME|VAR=query:NAME")]
+    secret_place: Vec<SecretPlace>,
+    /// Keep files in a private folder that lasts, as $HOME
+    #[arg(long)]
+    store: bool,
+    /// Keep one instance for each conversation, for a server that holds data in memory
+    #[arg(long)]
+    keep_alive: bool,
     /// Run [NAME=]PROGRAM ARG… outside the sandbox. An argument may hold a slot {NAME:TYPE}, where TYPE is int, word, path, text or a|b
     #[arg(long, value_name = "COMMAND")]
     run: Vec<CommandRule>,
@@ -40,6 +49,9 @@ impl Access {
         grants.extend(self.net.iter().cloned().map(Grant::Net));
         grants.extend(self.secret.iter().cloned().map(Grant::Secret));
         grants.extend(self.raw_secret.iter().cloned().map(Grant::RawSecret));
+        grants.extend(self.secret_place.iter().cloned().map(Grant::SecretPlace));
+        grants.extend(self.store.then_some(Grant::Store));
+        grants.extend(self.keep_alive.then_some(Grant::KeepAlive));
         grants.extend(self.run.iter().cloned().map(Grant::Run));
         Ok(grants)
     }

@@ -8,7 +8,7 @@ use toolcell::{Confirm, Digest, Grant, Limit, Operator, Review};
 use super::Usage;
 use super::access::Access;
 use super::here::Here;
-use super::input::{json_or_text, pair};
+use super::input::{json_or_text, pair, variable};
 use super::terminal::{ask_about, can_ask, say, show};
 
 /// Grant a tool access. With no flags, offers what it and toolcell.toml ask for
@@ -68,8 +68,7 @@ fn config(word: &str) -> Result<Grant, String> {
 }
 
 fn env(word: &str) -> Result<Grant, String> {
-    let (name, value) = pair(word)?;
-    Ok(Grant::Env(name.parse()?, value))
+    variable(word).map(|(name, value)| Grant::Env(name, value))
 }
 
 impl Args {
@@ -137,7 +136,34 @@ async fn approve(operator: &Operator, review: &Review) -> Result<()> {
         true => "\nAllowed, and written to toolcell.toml.",
         false => "\nAllowed. toolcell.toml is unchanged.",
     });
+    list_again(operator, name).await;
     Ok(())
+}
+
+/// A server may have other tools once it has a key or the network. Returns whether it has any.
+pub async fn list_again(operator: &Operator, name: &str) -> bool {
+    let listed = match operator.list_again(name).await {
+        Ok(Some(listed)) => listed,
+        Ok(None) => return true,
+        Err(error) => {
+            say(format!("{error}."));
+            return false;
+        }
+    };
+    let section = |title: &str, lines: String| {
+        if !lines.is_empty() {
+            say(format!("\n{title}\n  - {lines}"));
+        }
+    };
+    let new = listed.new.iter().map(|tool| format!("{}: {}", tool.name, one_line(&tool.definition.description, 72)));
+    section("To list its tools, it sent:", join(&listed.sent, "\n  - "));
+    section("It now has these tools:", join(new, "\n  - "));
+    section("It no longer has:", listed.gone.join("\n  - "));
+    if let Some(cause) = &listed.unlisted {
+        say(format!("\n{name}: {cause}."));
+        section("It was refused this, which a flag such as --net HOST allows:", join(&listed.refusals, "\n  - "));
+    }
+    listed.unlisted.is_none()
 }
 
 /// Asks about the offer, then about each recent refusal, and last about all else that the tool wants.
@@ -161,6 +187,7 @@ async fn allow_step_by_step(operator: &Operator, name: &str) -> Result<()> {
         answers.push(settle(operator, &beyond, "This is more than was chosen for it. Allow it too?").await?);
     }
     if answers.is_empty() {
+        list_again(operator, name).await;
         say(format!(
             "{offer}\nIt asks for nothing more. To grant more, use flags such as --read PATH; `toolcell allow --help` lists them."
         ));
@@ -211,7 +238,7 @@ async fn allow_all(operator: &Operator) -> Result<()> {
     if ask_about(&all.to_string(), "Allow all of this?") != Some(true) {
         bail!("nothing was granted; `toolcell allow NAME` reviews one tool");
     }
-    approve_all(operator, &all.reviews)
+    approve_all(operator, &all.reviews).await
 }
 
 async fn print_digest(operator: &Operator) -> Result<()> {
@@ -228,12 +255,13 @@ async fn accept(operator: &Operator, digest: Digest) -> Result<()> {
             "nothing was granted, because this review has another digest: a tool or its grants have changed. Look at it again with `toolcell allow --digest`"
         );
     }
-    approve_all(operator, &all.reviews)
+    approve_all(operator, &all.reviews).await
 }
 
-fn approve_all(operator: &Operator, reviews: &[Review]) -> Result<()> {
+async fn approve_all(operator: &Operator, reviews: &[Review]) -> Result<()> {
     for review in reviews {
         operator.approve(review)?;
+        list_again(operator, &review.tool).await;
     }
     let names = join(reviews.iter().map(|review| &review.tool), ", ");
     say(if names.is_empty() { "No tool asks for anything.".into() } else { format!("\nAllowed: {names}.") });

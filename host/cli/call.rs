@@ -105,6 +105,7 @@ fn print(outcome: &Outcome) -> Result<()> {
     for block in outcome.own_content() {
         let text = match block {
             Content::Text { text } => text,
+            Content::Link(link) => format!("[link to {}: {}]", link.name, link.uri),
             Content::Resource { resource } => {
                 resource.text.unwrap_or_else(|| format!("[{}: use --json for its data]", resource.uri))
             }

@@ -69,3 +69,9 @@ pub fn pair(word: &str) -> Result<(String, String), String> {
 pub fn json_or_text(text: &str) -> Value {
     serde_json::from_str(text).unwrap_or_else(|_| text.into())
 }
+
+/// Parses `VAR=VALUE`.
+pub fn variable(word: &str) -> Result<(toolcell::VarName, String), String> {
+    let (name, value) = pair(word)?;
+    Ok((name.parse()?, value))
+}

@@ -60,6 +60,7 @@ fn describe(ListedTool { tool, permit, .. }: &ListedTool) -> String {
     ];
     let sections = [
         ("Description".into(), definition.description.clone()),
+        ("Instructions for the model".into(), tool.instructions().unwrap_or_default().into()),
         ("Title".into(), manifest.title.clone().unwrap_or_default()),
         ("Category".into(), join(manifest.category.iter().chain(&manifest.subcategory), " / ")),
         (

@@ -85,7 +85,7 @@ enum InProject {
     Redo(changes::RedoArgs),
     Secret(Scoped<secret::Args>),
     New(author::NewArgs),
-    /// Build tools/NAME/ into tools/NAME.wasm. This runs its author's code outside the sandbox
+    /// Build tools/NAME/ into tools/NAME.wasm. A Rust tool's build scripts run outside the sandbox
     #[command(after_help = "Examples:
   toolcell build
   toolcell build hello")]

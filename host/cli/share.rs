@@ -4,29 +4,42 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
-use toolcell::install::{self, Candidate, OnProgress, Origin};
+use toolcell::install::{self, Candidate, Launch, OnProgress, Origin};
 use toolcell::text::join;
-use toolcell::{Digest, Project};
+use toolcell::{Digest, Operator, Project, VarName};
 
+use super::allow::list_again;
+use super::input::variable;
 use super::terminal::{ask_about, can_ask, say, show};
 use super::{Reported, Usage};
 
-/// Install tools from files, HTTPS URLs or registries, and pin them. This grants nothing
+/// Install MCP servers from npm, or tools from files, URLs or registries. They are pinned. This grants nothing
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  toolcell add npm:@modelcontextprotocol/server-filesystem --name fs -- .
+  toolcell add npm:tavily-mcp --secret TAVILY_API_KEY
   toolcell add oci://registry.example.com/team/greet:1
   toolcell add https://example.com/greet.wasm ./notes.wasm --yes
   toolcell add --user oci://registry.example.com/team/search:2
   toolcell add ~/Downloads/component.wasm --name notes")]
 pub struct AddArgs {
-    /// A path, an https:// URL, or oci://REGISTRY/REPOSITORY[:TAG]
+    /// npm:PACKAGE[@VERSION], a path, an https:// URL, or oci://REGISTRY/REPOSITORY[:TAG]
     #[arg(required = true, value_name = "SOURCE")]
     sources: Vec<String>,
     /// Install it as tools/NAME.wasm [default: the last part of SOURCE]
     #[arg(long)]
     name: Option<String>,
+    /// Give a server a variable that is no secret
+    #[arg(long, value_name = "VAR=VALUE", value_parser = variable)]
+    env: Vec<(VarName, String)>,
+    /// A key that a server needs. It gets a placeholder, also where an argument has ${VAR}
+    #[arg(long, value_name = "VAR")]
+    secret: Vec<VarName>,
     #[command(flatten)]
     consent: Consent,
+    /// A server's arguments
+    #[arg(last = true, value_name = "ARGUMENT")]
+    args: Vec<String>,
 }
 
 #[derive(clap::Args)]
@@ -50,10 +63,15 @@ fn origin(word: &str) -> Result<Origin, Usage> {
 
 impl AddArgs {
     pub async fn run(self, project: &Project) -> Result<()> {
-        if self.sources.len() > 1 && (self.name.is_some() || self.consent.sha256.is_some()) {
-            return Err(Usage("--name and --sha256 are for one source; add that one by itself".into()).into());
+        let launch = Launch { args: self.args, variables: self.env.into_iter().collect(), secrets: self.secret };
+        let is_for_one = self.name.is_some() || self.consent.sha256.is_some() || launch != Launch::default();
+        if self.sources.len() > 1 && is_for_one {
+            let message = "--name and --sha256 are for one source, as are a server's settings; add that one by itself";
+            return Err(Usage(message.into()).into());
         }
-        let origins: Vec<Origin> = self.sources.iter().map(|word| origin(word)).collect::<Result<_, _>>()?;
+        let launched =
+            |word: &String| origin(word)?.launched_with(launch.clone()).map_err(|error| Usage(error.to_string()));
+        let origins: Vec<Origin> = self.sources.iter().map(launched).collect::<Result<_, _>>()?;
         let mut candidates: Vec<Candidate> = Vec::new();
         for origin in &origins {
             let (name, sha256) = (self.name.as_deref(), self.consent.sha256);
@@ -164,7 +182,10 @@ impl UpdateArgs {
         for_each_pin(project, self.name, async |name| {
             match with_bar(async |bar| install::update(project, name, source.as_ref(), sha256, bar).await).await? {
                 Some(candidate) => self.consent.install(project, &[candidate]).await,
-                None => show(format!("{name} is up to date")),
+                None => {
+                    list_again(&Operator::new(project), name).await;
+                    show(format!("{name} is up to date"))
+                }
             }
         })
         .await
@@ -226,7 +247,7 @@ impl PublishArgs {
 }
 
 /// The bar is drawn only on a terminal, and is gone afterwards.
-async fn with_bar<T>(work: impl AsyncFnOnce(&OnProgress) -> T) -> T {
+pub async fn with_bar<T>(work: impl AsyncFnOnce(&OnProgress) -> T) -> T {
     let style = ProgressStyle::with_template("{bar:30} {bytes} {msg}").expect("the template is fixed");
     let bar = ProgressBar::no_length().with_style(style);
     let shown = bar.clone();

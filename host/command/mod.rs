@@ -7,6 +7,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -107,9 +109,14 @@ impl Commands {
                 if let Some(status) = status {
                     self.ledger.set_status(position, status);
                 }
-                let [stdout, stderr] = [&stdout, &stderr].map(|bytes| String::from_utf8_lossy(bytes));
-                let mut result = json!({ "status": status, "stdout": stdout, "stderr": stderr });
-                Masks::new(self.network.scrubber(&snapshot)).json(&mut result);
+                let (masks, mut result) = (Masks::new(self.network.scrubber(&snapshot)), json!({ "status": status }));
+                for (stream, bytes) in [("stdout", stdout), ("stderr", stderr)] {
+                    result[stream] = String::from_utf8_lossy(&bytes).into();
+                    let holds_a_secret = masks.json(&mut result[stream]);
+                    if !holds_a_secret && str::from_utf8(&bytes).is_err() {
+                        result[format!("{stream}Base64")] = BASE64_STANDARD.encode(bytes).into();
+                    }
+                }
                 Ok(result.to_string())
             }
             Err(Failure::NotStarted(cause)) => {

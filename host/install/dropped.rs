@@ -29,7 +29,7 @@ pub async fn add_dropped(
     check_name(name).map_err(Error::invalid)?;
     let (cache, bytes) = (project.places().cache.clone(), wasm.clone());
     let copy = off_thread(move || copy_aside(&cache, &bytes)).await?;
-    let file = project.catalog().check(name, copy.path()).await.map_err(Error::BadComponent)?;
+    let file = project.catalog().check(name, copy.path(), None).await.map_err(Error::BadComponent)?;
     require_room(project, &file).await?;
     let (project, names) = (project.clone(), file.tools.iter().map(|tool| tool.name.clone()).collect());
     let dropped = off_thread(move || Folder::of(&project)?.put_unpinned(&file.stem, &wasm, file.digest, replacing));

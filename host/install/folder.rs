@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::{fs, io};
 
 use super::Dropped;
+use super::server::{Lock, lock_file};
 use crate::Project;
 use crate::base::digest::Digest;
 use crate::base::error::{During, Error, Result};
-use crate::base::files::{Draft, open_regular};
-use crate::base::home::{Places, SETTINGS_FILE, TOOLS_DIR};
-use crate::catalog::{entry_like, file_of, require_no_twin};
+use crate::base::files::{Draft, if_present, open_regular, read_text, write_atomically};
+use crate::base::home::{LOCK_ENDING, Places, SETTINGS_FILE, TOOLS_DIR};
+use crate::catalog::{Servers, Variables, entry_like, file_of, require_no_twin};
 use crate::policy::{Pin, Policy};
 
 /// Which file may make way for a pinned one.
@@ -20,7 +21,14 @@ pub enum Replace {
     Anything,
 }
 
+/// What is installed with a server's file.
+pub struct Beside<'a> {
+    pub lock: String,
+    pub variables: &'a Variables,
+}
+
 pub struct Folder<'a> {
+    servers: &'a Servers,
     dir: PathBuf,
     places: &'a Places,
     policy: &'a Policy,
@@ -29,7 +37,7 @@ pub struct Folder<'a> {
 impl<'a> Folder<'a> {
     pub fn of(project: &'a Project) -> Result<Self> {
         let dir = project.places().tools_to_change()?;
-        Ok(Self { dir, places: project.places(), policy: project.policy() })
+        Ok(Self { dir, servers: project.catalog().servers(), places: project.places(), policy: project.policy() })
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -47,8 +55,9 @@ impl<'a> Folder<'a> {
                 "the name is taken: you have a tool {name} in every project. Choose another with --name"
             )));
         }
+        let lock = entry_like(self.places, &format!("{name}{LOCK_ENDING}"))?;
         let sources = entry_like(self.places, name)?.filter(|entry| self.dir.join(entry).is_dir());
-        match entry_like(self.places, &format!("{name}.wasm"))?.or(sources) {
+        match entry_like(self.places, &format!("{name}.wasm"))?.or(sources).or(lock) {
             Some(entry) => Err(Error::Conflict(format!(
                 "the name is taken: {TOOLS_DIR}/{entry} exists already. Choose another with --name"
             ))),
@@ -61,7 +70,7 @@ impl<'a> Folder<'a> {
         let path = self.path(name);
         if path.symlink_metadata().is_ok() {
             let read = open_regular(&path).and_then(|(file, _)| Digest::copy(file, io::sink()));
-            return Ok(Some(read.map(|(digest, _)| digest)));
+            return Ok(Some(read.map(|(digest, _)| self.servers.known(digest).built_from.unwrap_or(digest))));
         }
         require_no_twin(self.places, name).map(|()| None)
     }
@@ -71,7 +80,7 @@ impl<'a> Folder<'a> {
         let Some(digest) = self.present(name)?.map(Result::ok) else { return Ok(None) };
         let installed = self.policy.installed(name)?;
         if replace == Replace::Anything
-            || digest.is_some_and(|digest| digest == pin.sha256 || Some(digest) == installed)
+            || digest.is_some_and(|digest| digest == pin.digest() || Some(digest) == installed)
         {
             return Ok(digest);
         }
@@ -82,7 +91,15 @@ impl<'a> Folder<'a> {
     }
 
     /// Installs `wasm` under `pin`, provided that the name still has the pin `earlier`, or is still free.
-    pub fn put(&self, name: &str, wasm: &[u8], pin: &Pin, earlier: Option<&Pin>, replace: Replace) -> Result<()> {
+    pub fn put(
+        &self,
+        name: &str,
+        wasm: &[u8],
+        pin: &Pin,
+        earlier: Option<&Pin>,
+        replace: Replace,
+        beside: Option<Beside<'_>>,
+    ) -> Result<()> {
         let pins = self.policy.lock_pins()?;
         match earlier {
             None => self.require_free(name)?,
@@ -94,15 +111,41 @@ impl<'a> Folder<'a> {
         let (path, is_first) = (self.path(name), !self.dir.exists());
         fs::create_dir_all(&self.dir).during("create", &self.dir)?;
         let repin = |to| if earlier == Some(pin) { Ok(()) } else { pins.set(name, to) };
+        let lock_path = self.places.project.join(lock_file(name));
+        let has_this_lock = || Lock::read(self.places, name, pin).is_ok();
+        let lock = beside.as_ref().map(|beside| &beside.lock).filter(|_| !has_this_lock());
         // The pin goes ahead of the file, so a crash between them leaves something for `sync` to finish.
-        let placed = Draft::new(&path, wasm, 0o666).and_then(|draft| {
+        let place = || {
+            let lock = lock.map(|text| Draft::new(&lock_path, text.as_bytes(), 0o666)).transpose()?;
+            let draft = Draft::new(&path, wasm, 0o666)?;
             repin(Some(pin))?;
-            draft.persist().inspect_err(|_| drop(repin(earlier)))
-        });
-        if placed.is_err() && is_first {
-            let _ = fs::remove_dir(&self.dir);
+            lock.map_or(Ok(()), Draft::persist).and_then(|()| draft.persist()).inspect_err(|_| drop(repin(earlier)))
+        };
+        place().inspect_err(|_| drop(is_first.then(|| fs::remove_dir(&self.dir))))?;
+        if let Some(Beside { variables, .. }) = beside.filter(|_| earlier.is_none()) {
+            pins.set_variables(name, variables)?;
+            self.set_ignored(name, true)?;
         }
-        placed.and_then(|()| pins.note_installed(name, Some(pin.sha256)))
+        pins.note_installed(name, Some(pin.digest()))
+    }
+
+    /// A server's file counts only on the machine that built it, so it does not belong in a repository.
+    fn set_ignored(&self, name: &str, is_ignored: bool) -> Result<()> {
+        let (path, own) = (self.dir.join(".gitignore"), format!("/{name}.wasm"));
+        if self.places.checkout.is_none() || path.is_symlink() {
+            return Ok(());
+        }
+        let old = read_text(&path, 1 << 20)?.unwrap_or_default();
+        let mut text: String = old.split_inclusive('\n').filter(|line| line.trim_end() != own).collect();
+        if is_ignored {
+            let separator = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+            text = format!("{text}{separator}{own}\n");
+        }
+        match text {
+            _ if text == old => Ok(()),
+            _ if text.is_empty() => fs::remove_file(&path).during("remove", &path),
+            _ => write_atomically(&path, text.as_bytes(), 0o666),
+        }
     }
 
     /// Overwrites only a file whose digest is `replacing`.
@@ -132,6 +175,11 @@ impl<'a> Folder<'a> {
         pins.revoke_everywhere(name)?;
         if has_file {
             fs::remove_file(&path).during("remove", &path)?;
+        }
+        if self.policy.read_pins()?.get(name).is_some_and(Pin::is_of_a_server) {
+            let lock = self.places.project.join(lock_file(name));
+            if_present(fs::remove_file(&lock)).during("remove", &lock)?;
+            self.set_ignored(name, false)?;
         }
         pins.forget(name)
     }

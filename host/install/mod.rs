@@ -6,16 +6,18 @@ mod artifact;
 mod candidate;
 mod dropped;
 mod folder;
+pub(crate) mod launch;
 mod login;
-
 mod origin;
 mod registry;
+mod server;
 mod web;
 
 use std::sync::Arc;
 
 pub use candidate::Candidate;
 pub(crate) use dropped::{Dropped, add_dropped};
+pub use launch::Launch;
 pub use origin::Origin;
 
 use crate::base::digest::Digest;
@@ -27,6 +29,7 @@ use crate::catalog::{check_name, file_of};
 use crate::policy::Pin;
 use crate::{Operator, Project};
 use folder::{Folder, Replace};
+use server::Lock;
 
 /// Told how many bytes have been moved, and of how many if that is known.
 pub type OnProgress = Arc<dyn Fn(u64, Option<u64>) + Send + Sync>;
@@ -42,8 +45,15 @@ pub async fn add(
     let name = name.map_or_else(|| origin.usual_name(), String::from);
     usable(&name).map_err(|error| Error::invalid(format!("{error}; choose one with --name")))?;
     Folder::of(project)?.require_free(&name)?;
-    let fetched = origin.fetch(sha256, progress).await?;
-    let candidate = Candidate::new(project, &name, origin.recorded(project.places()), fetched, None).await?;
+    let candidate = match origin.server() {
+        Some(server) => {
+            Candidate::of_server(project, &name, server, server.resolve(project, sha256).await?, None).await?
+        }
+        None => {
+            let fetched = origin.fetch(sha256, progress).await?;
+            Candidate::new(project, &name, origin.recorded(project.places()), fetched, None).await?
+        }
+    };
     candidate.require_no_collision().await?;
     Ok(candidate)
 }
@@ -63,12 +73,21 @@ pub async fn update(
         Some(origin) => (origin.clone(), origin.recorded(project.places())),
         None => (Origin::of_pin(name, &pin, project.places())?, pin.origin.clone().unwrap_or_default()),
     };
-    let fetched = origin.fetch(sha256, progress).await?;
-    if Digest::of(&fetched.wasm) == pin.sha256 && present == Some(pin.sha256) && pin.origin.as_ref() == Some(&recorded)
-    {
-        return Ok(None);
-    }
-    let candidate = Candidate::new(project, name, recorded, fetched, Some(pin)).await?;
+    let is_in_place = |new: &Pin| *new == pin && present == Some(pin.digest());
+    let candidate = if let Some(server) = origin.server() {
+        let server = server.as_pinned(project, name, &pin);
+        let lock = server.resolve(project, sha256).await?;
+        if is_in_place(&server.pin(&lock)) && Lock::read(project.places(), name, &pin).is_ok() {
+            return Ok(None);
+        }
+        Candidate::of_server(project, name, &server, lock, Some(pin)).await?
+    } else {
+        let fetched = origin.fetch(sha256, progress).await?;
+        if is_in_place(&Pin { origin: Some(recorded.clone()), sha256: Digest::of(&fetched.wasm), ..pin.clone() }) {
+            return Ok(None);
+        }
+        Candidate::new(project, name, recorded, fetched, Some(pin)).await?
+    };
     candidate.require_no_collision().await?;
     Ok(Some(candidate))
 }
@@ -84,12 +103,20 @@ pub async fn sync(project: &Project, name: &str, force: bool, progress: &OnProgr
     let (name, pin) = pin_of(project, name)?;
     let (name, folder) = (&name, Folder::of(project)?);
     let replace = if force { Replace::Anything } else { Replace::Installed };
-    if folder.require_replaceable(name, &pin, replace)? == Some(pin.sha256) {
+    if folder.require_replaceable(name, &pin, replace)? == Some(pin.digest()) {
         return Ok(false);
     }
-    let wasm = Origin::of_pin(name, &pin, project.places())?.fetch_pinned(pin.sha256, progress).await?.wasm;
-    candidate::check(project, name, &wasm).await?;
-    folder.put(name, &wasm, &pin, Some(&pin), replace).map(|()| true)
+    let origin = Origin::of_pin(name, &pin, project.places())?;
+    if let Some(server) = origin.server() {
+        let (server, lock) = (server.as_pinned(project, name, &pin), Lock::read(project.places(), name, &pin)?);
+        return Candidate::of_server(project, name, &server, lock, Some(pin))
+            .await?
+            .install_over(replace)
+            .map(|()| true);
+    }
+    let wasm = origin.fetch_pinned(pin.sha256, progress).await?.wasm;
+    candidate::check(project, name, &wasm, None).await?;
+    folder.put(name, &wasm, &pin, Some(&pin), replace, None).map(|()| true)
 }
 
 /// Deletes `tools/NAME.wasm` with its pin, config and grants. Sources stay.
@@ -110,7 +137,11 @@ pub fn remove(project: &Project, name: &str) -> Result<()> {
             file_of(&stem)
         )));
     }
-    Folder::of(project)?.remove(name)
+    Folder::of(project)?.remove(name)?;
+    if let Some(place) = project.policy().set_store_aside(name)? {
+        project.notices().tell(format!("What it had stored is now in {}.", place.join("files").display()));
+    }
+    Ok(())
 }
 
 /// What [`publish`] pushed.
@@ -128,6 +159,11 @@ pub async fn publish(project: &Project, name: &str, to: &Origin, progress: &OnPr
     let reference = to.tagged_reference()?;
     let tools = project.inspect_all(name).await?;
     let tool = &tools[0].tool;
+    if project.policy().read_pins()?.get(&tool.stem).is_some_and(Pin::is_of_a_server) {
+        return Err(Error::invalid(format!(
+            "{name} is a server, which each machine builds; share its pin and its lock"
+        )));
+    }
     let wasm = read_bytes(&project.catalog().path(&tool.stem), tool.size)?;
     if Digest::of(&wasm) != tool.digest {
         return Err(Error::Conflict(format!("{} changed while it was being read; try again", file_of(&tool.stem))));

@@ -1,4 +1,4 @@
-//! Where a component comes from: a file, a URL or a registry.
+//! Where a component comes from: a file, a URL, a registry, or a server's package.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -9,6 +9,8 @@ use url::Url;
 
 use super::OnProgress;
 use super::artifact::{self, Fetched};
+use super::launch::Launch;
+use super::server::{Server, parse_package};
 use super::web::{self, Web};
 use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
@@ -16,9 +18,9 @@ use crate::base::files::read_bytes;
 use crate::base::home::{Places, SETTINGS_FILE};
 use crate::base::limits::{Limit, Limits};
 use crate::base::text::one_line;
-use crate::policy::Pin;
+use crate::policy::{NPM_PREFIX, Pin};
 
-/// A path, an `https://` URL, or `oci://REGISTRY/REPOSITORY[:TAG][@DIGEST]`.
+/// A path, an `https://` URL, `oci://REGISTRY/REPOSITORY[:TAG][@DIGEST]`, or `npm:PACKAGE[@VERSION][#PROGRAM]`.
 #[derive(Clone, Debug)]
 pub struct Origin(Kind);
 
@@ -27,12 +29,19 @@ enum Kind {
     File(PathBuf),
     Web(Url),
     Registry(Reference),
+    Server(Server),
 }
 
 impl FromStr for Origin {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        if let Some(package) = text.strip_prefix(NPM_PREFIX) {
+            return Ok(Self(Kind::Server(Server { package: parse_package(package)?, launch: Launch::default() })));
+        }
+        if text.starts_with("pypi:") {
+            return Err("toolcell cannot run servers from PyPI".into());
+        }
         let url = || Url::parse(text).map_err(|error| format!("it is not a URL ({error})"));
         Ok(Self(match text.split_once("://") {
             None => Kind::File(text.into()),
@@ -60,7 +69,7 @@ impl FromStr for Origin {
                 web::check_step(&url, &url)?;
                 Kind::Web(url)
             }
-            Some(_) => return Err("a source is a path, or starts with https:// or oci://".into()),
+            Some(_) => return Err("a source is a path, or starts with npm:, https:// or oci://".into()),
         }))
     }
 }
@@ -71,11 +80,25 @@ impl fmt::Display for Origin {
             Kind::File(path) => f.write_str(&one_line(&path.to_string_lossy(), 400)),
             Kind::Web(url) => url.fmt(f),
             Kind::Registry(reference) => write!(f, "oci://{reference}"),
+            Kind::Server(server) => server.fmt(f),
         }
     }
 }
 
 impl Origin {
+    /// Says how a server is started. Nothing else takes arguments.
+    pub fn launched_with(self, launch: Launch) -> Result<Self> {
+        match self.0 {
+            Kind::Server(server) => Ok(Self(Kind::Server(Server { launch: launch.checked()?, ..server }))),
+            _ if launch == Launch::default() => Ok(self),
+            _ => Err(Error::invalid(format!("{self} is no server, so it takes no arguments, --env or --secret"))),
+        }
+    }
+
+    pub(super) fn server(&self) -> Option<&Server> {
+        if let Kind::Server(server) = &self.0 { Some(server) } else { None }
+    }
+
     /// A pin arrives with a clone, so the only files that it can name are the project's own.
     pub(super) fn of_pin(name: &str, pin: &Pin, places: &Places) -> Result<Self> {
         let refused = |cause: &str| {
@@ -107,6 +130,7 @@ impl Origin {
             Kind::File(path) => path,
             Kind::Web(url) => Path::new(url.path()),
             Kind::Registry(reference) => Path::new(reference.repository()),
+            Kind::Server(server) => return server.usual_name(),
         };
         let last = path.file_name().unwrap_or_default().to_string_lossy();
         last.strip_suffix(".wasm").unwrap_or(&last).into()
@@ -127,6 +151,7 @@ impl Origin {
             Kind::File(path) => Ok(read_bytes(path, max_bytes())?.into()),
             Kind::Web(url) => Web::default().download(url, max_bytes(), progress).await.map(Fetched::from),
             Kind::Registry(reference) => artifact::pull(reference, max_bytes(), progress).await,
+            Kind::Server(_) => Err(Error::invalid("a server is built, and has no file to fetch")),
         };
         self.verified(fetched, expected)
     }

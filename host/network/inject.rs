@@ -1,13 +1,14 @@
-//! Swaps a secret's placeholder for its value, in the one place where that is allowed.
+//! Swaps a secret's placeholder for its value, only where that is allowed.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use http::header::Entry;
+use http::header::{Entry, InvalidHeaderValue};
 use http::{HeaderMap, HeaderValue};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use url::Url;
 
-use crate::policy::{NetRule, Placement, Secret, VarName};
+use crate::base::text::join;
+use crate::policy::{NetRule, Placement, Secret, SecretPlace, VarName};
 
 pub(super) const NOT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
@@ -16,14 +17,22 @@ pub fn placeholder(name: &VarName) -> String {
     format!("toolcell-secret-{name}-placeholder")
 }
 
-/// The error says why a placeholder in the request was left as it is.
+/// Why a placeholder in a request was left as it is.
+pub(super) struct Withheld {
+    pub reason: String,
+    /// Where it stands, if the request is to one of the secret's hosts and a grant could allow that place.
+    pub place: Option<SecretPlace>,
+}
+
+/// `places` are those that the tool was granted, beside the secret's own.
 pub(super) fn inject(
     name: &VarName,
     secret: &Secret,
+    places: &[SecretPlace],
     method: &str,
     url: &mut Url,
     headers: &mut HeaderMap,
-) -> Result<(), String> {
+) -> Result<(), Withheld> {
     let placeholder = placeholder(name);
     let is_used = |url: &Url, headers: &HeaderMap| {
         url.as_str().contains(&placeholder) || headers.values().any(|value| swapped(value, &placeholder, "").is_some())
@@ -31,7 +40,8 @@ pub(super) fn inject(
     if !is_used(url, headers) {
         return Ok(());
     }
-    let withheld = |cause: &str| format!("the secret {name} was not filled in, because {cause}");
+    let withheld =
+        |cause: &str| Withheld { reason: format!("the secret {name} was not filled in, because {cause}"), place: None };
     if !secret.hosts.iter().any(|host| host.allows(method, url)) {
         return Err(withheld("it is not bound to this host"));
     }
@@ -39,31 +49,50 @@ pub(super) fn inject(
         return Err(withheld("plain HTTP would expose it"));
     }
     let value = secret.value().ok_or_else(|| withheld("toolcell's environment has no value for it"))?;
-    match &secret.placement {
-        Placement::Header(header) => {
-            if let Ok(Entry::Occupied(mut entry)) = headers.try_entry(header.as_str()) {
-                for present in entry.iter_mut() {
-                    if let Some(text) = swapped(present, &placeholder, &value) {
-                        *present =
-                            HeaderValue::try_from(text).map_err(|_| withheld("its value cannot stand in a header"))?;
-                        present.set_sensitive(true);
-                    }
-                }
-            }
-        }
-        Placement::Query(parameter) => {
-            // Only the whole value is replaced, so that `;` cannot open another parameter inside it.
-            let (wanted, filled) = (
-                format!("{parameter}={placeholder}"),
-                format!("{parameter}={}", utf8_percent_encode(&value, NOT_UNRESERVED)),
-            );
-            let query = url.query().map(|query| {
-                query.split('&').map(|pair| if pair == wanted { &filled } else { pair }).collect::<Vec<_>>().join("&")
-            });
-            url.set_query(query.as_deref());
+    let granted = places.iter().filter(|place| place.secret == *name).map(|place| &place.placement);
+    let placements: Vec<&Placement> = std::iter::once(&secret.placement).chain(granted).collect();
+    for placement in &placements {
+        match placement {
+            Placement::Header(header) => fill_header(headers, header, &placeholder, &value)
+                .map_err(|_| withheld("its value cannot stand in a header"))?,
+            Placement::Query(parameter) => fill_query(url, parameter, &placeholder, &value),
         }
     }
-    if is_used(url, headers) { Err(withheld(&format!("it may go only in {}", secret.placement))) } else { Ok(()) }
+    if !is_used(url, headers) {
+        return Ok(());
+    }
+    let place = place_of(&placeholder, url, headers).and_then(|place| format!("{name}={place}").parse().ok());
+    Err(Withheld { place, ..withheld(&format!("it may go only in {}", join(placements, " or "))) })
+}
+
+fn fill_header(headers: &mut HeaderMap, name: &str, placeholder: &str, value: &str) -> Result<(), InvalidHeaderValue> {
+    let Ok(Entry::Occupied(mut entry)) = headers.try_entry(name) else { return Ok(()) };
+    for present in entry.iter_mut() {
+        if let Some(text) = swapped(present, placeholder, value) {
+            *present = HeaderValue::try_from(text)?;
+            present.set_sensitive(true);
+        }
+    }
+    Ok(())
+}
+
+/// Only the whole value is replaced, so that `;` cannot open another parameter inside it.
+fn fill_query(url: &mut Url, parameter: &str, placeholder: &str, value: &str) {
+    let wanted = format!("{parameter}={placeholder}");
+    let filled = format!("{parameter}={}", utf8_percent_encode(value, NOT_UNRESERVED));
+    let query = url.query().map(|query| {
+        query.split('&').map(|pair| if pair == wanted { &filled } else { pair }).collect::<Vec<_>>().join("&")
+    });
+    url.set_query(query.as_deref());
+}
+
+/// The first header or parameter that holds the placeholder, as `header:NAME` or `query:NAME`.
+fn place_of(placeholder: &str, url: &Url, headers: &HeaderMap) -> Option<String> {
+    if let Some((header, _)) = headers.iter().find(|(_, value)| swapped(value, placeholder, "").is_some()) {
+        return Some(format!("header:{header}"));
+    }
+    let mut pairs = url.query()?.split('&').filter_map(|pair| pair.split_once('='));
+    pairs.find(|(_, value)| *value == placeholder).map(|(parameter, _)| format!("query:{parameter}"))
 }
 
 /// The header's value with the placeholder replaced, if it has one. Basic credentials are looked into.
@@ -89,7 +118,7 @@ mod tests {
         let sent_to = |url: &str| {
             let mut headers =
                 HeaderMap::from_iter([(http::header::AUTHORIZATION, placeholder(&name).parse().unwrap())]);
-            let outcome = inject(&name, &secret, "GET", &mut url.parse().unwrap(), &mut headers);
+            let outcome = inject(&name, &secret, &[], "GET", &mut url.parse().unwrap(), &mut headers);
             (outcome.is_ok(), headers["authorization"] == "the-value")
         };
         assert_eq!(sent_to("https://a.example/"), (true, true));

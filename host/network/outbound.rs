@@ -10,6 +10,7 @@ use http_body_util::BodyExt;
 use url::{Position, Url};
 
 use super::address::LookupError;
+use super::inject::Withheld;
 use super::response::{ACCEPTED_ENCODINGS, ResponseBody, for_tool};
 use super::{Network, inject};
 use crate::base::ledger::Refusal;
@@ -94,12 +95,13 @@ impl Outbound {
         let (permit, snapshot) =
             (self.live)().filter(|(permit, _)| is_granted(permit, &url)).ok_or_else(|| refuse("no longer granted"))?;
         for name in &permit.grants.secrets {
-            if let Some(Err(reason)) = snapshot
-                .secrets()
-                .get(name)
-                .map(|secret| inject::inject(name, secret, method.as_str(), &mut url, &mut headers))
-            {
-                refuse(&reason);
+            let Some(secret) = snapshot.secrets().get(name) else { continue };
+            match inject::inject(name, secret, &permit.grants.secret_places, method.as_str(), &mut url, &mut headers) {
+                Ok(()) => {}
+                Err(Withheld { reason, place: None }) => drop(refuse(&reason)),
+                Err(Withheld { reason, place: Some(place) }) => {
+                    self.ledger.refuse_secret_place(&format!("{method} {shown}"), &reason, place.to_string())
+                }
             }
         }
         // These are ours to set. We ask only for encodings that we can undo before we scrub.

@@ -6,7 +6,7 @@ use super::Operator;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limit;
 use crate::base::text::one_line;
-use crate::call::{Parts, require_pin};
+use crate::call::{Parts, Relisted, require_pin};
 use crate::catalog::Tool;
 use crate::policy::{Grant, Grants, Review, Wanted};
 
@@ -72,6 +72,12 @@ impl Operator {
     /// Records that a person agreed to a review.
     pub fn approve(&self, review: &Review) -> Result<()> {
         self.parts().policy.answer(review, true)
+    }
+
+    /// Has a server list its tools with the hosts and secrets that it now has, and keeps that list.
+    /// `None` for a file whose tools are fixed.
+    pub async fn list_again(&self, name: &str) -> Result<Option<Relisted>> {
+        self.project().list_again(name).await
     }
 
     /// Records that a person said no to a review, so that no call asks for its grants again.

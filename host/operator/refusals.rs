@@ -54,17 +54,19 @@ impl Operator {
         Ok(reviews)
     }
 
-    /// One literal path that is not protected, or one public host and method.
+    /// One literal path that is not protected, one public host and method, one place for a secret, or the store.
     fn grant_for(&self, refusal: &Refusal) -> Option<Grant> {
         let path = || {
             let pattern: PathPattern = refusal.target.parse().ok()?;
             (pattern.literal() == Some(&refusal.target)).then_some(pattern)
         };
         let grant = match refusal.action {
+            _ if let Some(place) = &refusal.secret_place => Grant::SecretPlace(place.parse().ok()?),
             _ if !refusal.lacks_only_a_grant() => return None,
             Action::Read | Action::List => Grant::Read(path()?),
             Action::Write => Grant::Write(path()?),
             Action::Request => Grant::Net(rule_for(&refusal.target)?),
+            Action::Store => Grant::Store,
             _ => return None,
         };
         self.parts().workspace.remark_on(&grant, false).is_none().then_some(grant)

@@ -36,7 +36,8 @@ impl Operator {
     /// What [`Self::review_waiting`] gives in a fresh clone on a fresh machine, whatever is approved on this one.
     pub async fn review_afresh(&self) -> Result<Reviews> {
         let listing = self.project().list().await;
-        let is_usable = |stem: &String| listing.tools.iter().any(|listed| listed.tool.stem == *stem);
+        let is_usable =
+            |stem: &String| listing.tools.iter().chain(&listing.unlisted).any(|listed| listed.tool.stem == *stem);
         if let Some(stem) = self.parts().policy.read_pins()?.into_keys().find(|stem| !is_usable(stem)) {
             let stem = one_line(&stem, 80);
             return Err(Error::NotFound(format!(
@@ -55,7 +56,8 @@ impl Operator {
             return Err(Error::Settings(problem.into()));
         }
         let mut reviews: Vec<Review> = Vec::new();
-        for listed in self.project().list().await.tools {
+        let listing = self.project().list().await;
+        for listed in listing.tools.iter().chain(&listing.unlisted) {
             let tool = &listed.tool;
             let is_new = !reviews.iter().any(|review| review.tool == tool.stem);
             if is_new && (with_user_tools || !listed.is_user_tool) && snapshot.permit(&tool.component())?.unanswered {

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Map, Value};
 
-use super::{CommandRule, NetRule, PathPattern};
+use super::{CommandRule, NetRule, PathPattern, SecretPlace};
 use crate::base::limits::Limit;
 use crate::base::manifest::Manifest;
 use crate::base::text::{clip, printable, serialize_as_text};
@@ -31,7 +31,15 @@ pub struct Grants {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub raw_secrets: Vec<VarName>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub secret_places: Vec<SecretPlace>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub run: Vec<CommandRule>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub store: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keep_alive: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub only: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confirm: Option<Confirm>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "limits_in_range")]
@@ -74,7 +82,15 @@ pub enum Grant {
     Secret(VarName),
     /// The tool gets the value itself.
     RawSecret(VarName),
+    /// A secret is filled in here too, in requests to its hosts.
+    SecretPlace(SecretPlace),
     Run(CommandRule),
+    /// A private folder that lasts from call to call.
+    Store,
+    /// One instance for all the calls of a conversation.
+    KeepAlive,
+    /// Of a file's tools, only these are offered.
+    Only(Vec<String>),
     Confirm(Confirm),
     Limit(Limit, u64),
     Config(String, Value),
@@ -114,6 +130,8 @@ impl Grants {
             net: parsed(&needs.net)?,
             secrets: parsed(&needs.secrets)?,
             run: parsed(&needs.run)?,
+            store: needs.store,
+            keep_alive: needs.keep_alive,
             limits: suggested
                 .into_iter()
                 .filter_map(|(limit, value)| Some((limit, Limit::clamp(limit, value?))))
@@ -129,7 +147,11 @@ impl Grants {
             .chain(all.net.into_iter().map(Grant::Net))
             .chain(all.secrets.into_iter().map(Grant::Secret))
             .chain(all.raw_secrets.into_iter().map(Grant::RawSecret))
+            .chain(all.secret_places.into_iter().map(Grant::SecretPlace))
             .chain(all.run.into_iter().map(Grant::Run))
+            .chain(all.store.then_some(Grant::Store))
+            .chain(all.keep_alive.then_some(Grant::KeepAlive))
+            .chain(all.only.map(Grant::Only))
             .chain(all.confirm.map(Grant::Confirm))
             .chain(all.limits.into_iter().map(|(limit, value)| Grant::Limit(limit, value)))
             .chain(all.config.into_iter().map(|(key, value)| Grant::Config(key, value)))
@@ -165,7 +187,11 @@ impl Extend<Grant> for Grants {
                 Grant::Net(rule) => add(&mut self.net, rule),
                 Grant::Secret(name) => add(&mut self.secrets, name),
                 Grant::RawSecret(name) => add(&mut self.raw_secrets, name),
+                Grant::SecretPlace(place) => add(&mut self.secret_places, place),
                 Grant::Run(rule) => add(&mut self.run, rule),
+                Grant::Store => self.store = true,
+                Grant::KeepAlive => self.keep_alive = true,
+                Grant::Only(names) => self.only = Some(names),
                 Grant::Confirm(when) => self.confirm = Some(when),
                 Grant::Limit(limit, value) => {
                     self.limits.insert(limit, value);
@@ -195,6 +221,7 @@ impl Grant {
         match self {
             Self::Confirm(when) => *when == Confirm::Never,
             Self::Limit(limit, value) => *value > limit.default_value(),
+            Self::Only(_) => false,
             _ => !self.is_setting(),
         }
     }
@@ -263,7 +290,11 @@ impl fmt::Display for Grant {
             Self::Net(rule) => write!(f, "send requests to {rule}"),
             Self::Secret(name) => write!(f, "use the secret {name}, without seeing it"),
             Self::RawSecret(name) => write!(f, "see the real value of the secret {name}"),
+            Self::SecretPlace(place) => write!(f, "have the secret {} filled in in {}", place.secret, place.placement),
             Self::Run(rule) => write!(f, "run the command {rule}"),
+            Self::Store => f.write_str("keep files in a private store, from call to call"),
+            Self::KeepAlive => f.write_str("stay alive, and remember, from call to call of a conversation"),
+            Self::Only(names) => write!(f, "offer only the tools {names:?}"),
             Self::Confirm(Confirm::Never) => f.write_str("be called without confirmation"),
             Self::Confirm(Confirm::Call) => f.write_str("be called only after confirmation"),
             Self::Confirm(Confirm::Diff) => f.write_str("change files only after their diff is confirmed"),

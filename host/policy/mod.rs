@@ -20,15 +20,16 @@ mod settings;
 mod settings_schema;
 mod snapshot;
 mod store;
+mod stores;
 
 pub use command_rule::CommandRule;
 pub use grants::{Confirm, Grant, Grants, VarName};
 pub use net_rule::NetRule;
 pub use path_pattern::{PathPattern, Reach};
 pub use permit::{Component, LivePermit, Permit};
-pub use pins::Pin;
+pub use pins::{NPM_PREFIX, Pin};
 pub use review::{Review, Wanted};
-pub use secrets::{Placement, Secret, SecretSource, Secrets};
+pub use secrets::{Placement, Secret, SecretPlace, SecretSource, Secrets};
 pub use settings_schema::settings_schema;
 pub use snapshot::Snapshot;
 pub use store::Policy;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Policy;
 use super::store::approval_files;
+use super::stores::STORES_DIR;
 use crate::base::error::{During, Result};
 use crate::base::files::{DirId, if_present, load_json, paths_in, save_json};
 use crate::base::home::Places;
@@ -88,6 +89,8 @@ impl Policy {
             };
             fs::rename(&from, to).during("move", &from)?;
         }
+        let stores = former.dir().join(STORES_DIR);
+        if_present(fs::rename(&stores, self.dir().join(STORES_DIR))).during("move", &stores)?;
         self.carry_builds_over(&old.project)
     }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::approvals::Approvals;
 use super::settings::SettingsFile;
 use super::store::approval_files;
-use super::{Component, Policy, Snapshot};
+use super::{Component, Grant, Grants, Policy, Snapshot, VarName};
 use crate::base::digest::Digest;
 use crate::base::error::Result;
 use crate::base::files::{load_json, save_json};
@@ -20,7 +20,30 @@ use crate::base::home::SETTINGS_FILE;
 #[serde(deny_unknown_fields)]
 pub struct Pin {
     pub origin: Option<String>,
+    /// Of the file, or of a server's lock.
     pub sha256: Digest,
+    #[serde(default)]
+    pub args: Vec<String>,
+    #[serde(default)]
+    pub secrets: Vec<VarName>,
+}
+
+/// How the origin of a server starts.
+pub const NPM_PREFIX: &str = "npm:";
+
+impl Pin {
+    pub fn is_of_a_server(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.starts_with(NPM_PREFIX))
+    }
+
+    /// The digest that the tool must have. No two builds of a server are the same, so its digest is that of
+    /// what it is built from, and only a file that was built from that on this machine has it.
+    pub fn digest(&self) -> Digest {
+        if !self.is_of_a_server() {
+            return self.sha256;
+        }
+        Digest::of(serde_json::json!(["server", self.origin, self.sha256, self.args, self.secrets]).to_string())
+    }
 }
 
 /// What toolcell itself last put in `tools/` on this machine. Unlike a pin, this shows that a file
@@ -38,13 +61,18 @@ impl Snapshot {
     /// The error says how the file differs from its pin, and what to do.
     pub fn check_pin(&self, component: &Component<'_>) -> Result<(), String> {
         match self.settings.pins.get(component.name) {
-            Some(pin) if pin.sha256 != component.digest => Err(format!(
+            Some(pin) if pin.digest() == component.digest => Ok(()),
+            Some(pin) if pin.is_of_a_server() => Err(format!(
+                "it was not built on this machine from the lock and arguments that {SETTINGS_FILE} pins. A person can \
+                 build it with `toolcell sync`"
+            )),
+            Some(pin) => Err(format!(
                 "its sha256 is {}, but {SETTINGS_FILE} pins {}. A person can restore it with `toolcell sync`, or keep it by deleting [pins.{}]",
                 component.digest.short(),
                 pin.sha256.short(),
                 component.name
             )),
-            _ => Ok(()),
+            None => Ok(()),
         }
     }
 }
@@ -104,6 +132,12 @@ impl Pins<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Writes a new server's variables into its table.
+    pub fn set_variables(&self, tool: &str, variables: &BTreeMap<VarName, String>) -> Result<()> {
+        let grants: Grants = variables.iter().map(|(name, value)| Grant::Env(name.clone(), value.clone())).collect();
+        SettingsFile::read(&self.policy.places)?.add(tool, &grants)
     }
 
     /// Removes a tool's pin, grants and config from `toolcell.toml`.

@@ -33,6 +33,8 @@ pub struct Review {
     /// Approving it adds its grants to the project's `toolcell.toml`. Otherwise they are this person's alone.
     pub writes_settings: bool,
     pub(super) is_user_tool: bool,
+    /// The package that it was built from, with its arguments.
+    server: Option<String>,
     pub(super) source: Source,
     pub(super) blank: Approval,
 }
@@ -80,7 +82,7 @@ impl Review {
             }
         };
         let is_user_tool = snapshot.is_user_tool(component.name);
-        let mut together = grants.clone();
+        let (mut together, mut server) = (grants.clone(), None);
         together.extend(offered.clone());
         let mut warnings = warnings(&together, snapshot);
         for (rule, files) in &snapshot.differing_commands {
@@ -90,6 +92,13 @@ impl Review {
                     one_line(&files.join(" and "), 400)
                 ));
             }
+        }
+        if let Some(pin) = snapshot.settings.pins.get(component.name).filter(|pin| pin.is_of_a_server()) {
+            let origin = one_line(pin.origin.as_deref().unwrap_or_default(), 200);
+            server = Some(match pin.args.is_empty() {
+                true => origin,
+                false => format!("{origin}, with the arguments {:?}", pin.args),
+            });
         }
         let has_gone = |old: &Grant| match old {
             Grant::Config(key, _) => !grants.config.contains_key(key),
@@ -112,6 +121,7 @@ impl Review {
             beyond,
             writes_settings: writes_settings && !is_user_tool,
             is_user_tool,
+            server,
             source,
             blank: Approval::empty(component),
         })
@@ -180,6 +190,12 @@ fn warnings(grants: &Grants, snapshot: &Snapshot) -> Vec<String> {
              outside the transaction too: no failure or undo reverses it. {asking}"
         ));
     }
+    if !grants.secret_places.is_empty() {
+        found.push(
+            "Allow a place for a secret only if the service expects its key there. Elsewhere it may be published."
+                .into(),
+        );
+    }
     for name in &grants.raw_secrets {
         found.push(format!(
             "It gets the real value of {name}, and can put it in any file or request that it is allowed."
@@ -205,6 +221,9 @@ impl fmt::Display for Review {
             if items.is_empty() { Ok(()) } else { write!(f, "\n{title}\n  - {}\n", join(items, "\n  - ")) }
         }
         writeln!(f, "{} (sha256 {})", self.tool, self.digest.short())?;
+        if let Some(server) = &self.server {
+            writeln!(f, "  It is the server {server}")?;
+        }
         writeln!(f, "  It says of itself: {}", one_line(&self.blank.seen.description, 400))?;
         section(f, "It has changed since you approved it, so that approval has lapsed:", &self.differences)?;
         section(f, "It may already:", &self.current)?;

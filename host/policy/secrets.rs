@@ -1,12 +1,14 @@
 //! A project's secrets, and the hosts that each is bound to.
 
 use std::collections::BTreeMap;
+use std::str::FromStr;
 use std::{env, fmt};
 
 use serde::{Deserialize, Serialize};
 
 use super::{NetRule, VarName};
 use crate::base::error::{Error, Result};
+use crate::base::text::serialize_as_text;
 
 /// A shorter value turns up in ordinary text, which scrubbing would then mangle.
 const MIN_BYTES: usize = 6;
@@ -62,7 +64,7 @@ impl fmt::Debug for SecretSource {
     }
 }
 
-/// The one part of a request in which a secret's placeholder is replaced.
+/// A part of a request in which a secret's placeholder is replaced.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -85,6 +87,44 @@ impl fmt::Display for Placement {
         }
     }
 }
+
+/// A further place for one secret in one tool's requests: `VAR=header:NAME` or `VAR=query:NAME`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+#[non_exhaustive]
+pub struct SecretPlace {
+    pub secret: VarName,
+    pub placement: Placement,
+}
+
+impl FromStr for SecretPlace {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let malformed = || "a secret's place is written like API_KEY=header:X-Api-Key or API_KEY=query:key".to_owned();
+        let (secret, place) = text.split_once('=').ok_or_else(malformed)?;
+        let is_plain = |name: &str| {
+            (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        };
+        let placement = match place.split_once(':').filter(|(_, name)| is_plain(name)) {
+            Some(("header", name)) => Placement::Header(name.to_ascii_lowercase()),
+            Some(("query", name)) => Placement::Query(name.into()),
+            _ => return Err(malformed()),
+        };
+        Ok(Self { secret: secret.parse()?, placement })
+    }
+}
+
+impl fmt::Display for SecretPlace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.placement {
+            Placement::Header(name) => write!(f, "{}=header:{name}", self.secret),
+            Placement::Query(name) => write!(f, "{}=query:{name}", self.secret),
+        }
+    }
+}
+
+serialize_as_text!(SecretPlace);
 
 impl Secret {
     pub fn new(source: SecretSource, hosts: Vec<NetRule>, placement: Placement) -> Result<Self> {

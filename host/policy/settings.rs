@@ -79,9 +79,10 @@ impl SettingsFile {
             return Err(self.error_at(item.span(), &format!("{name:?} must be a table, as in [tools.NAME]")));
         }
         let tables = document.get("tools").and_then(Item::as_table_like).into_iter().flat_map(TableLike::iter);
-        let has_list =
-            |table: &Item| table.as_table_like().is_some_and(|table| table.iter().any(|(_, item)| item.is_array()));
-        let bounded = tables.filter(|(_, table)| has_list(table)).map(|(name, _)| name.to_owned()).collect();
+        let bounded = tables
+            .filter(|(_, table)| table.as_table_like().is_some_and(has_list_of_grants))
+            .map(|(name, _)| name.to_owned())
+            .collect();
         let settings = Settings::deserialize(toml_edit::de::Deserializer::from(document))
             .map_err(|error| self.error_at(error.span(), error.message()))?;
         match settings.tools.iter().find(|(_, grants)| grants.items().len() > MAX_GRANTS) {
@@ -152,7 +153,7 @@ impl SettingsFile {
             }
             // With no list left, the next person would be offered all that the tool asks for.
             let lists = removals.as_inline_table().into_iter().flatten().filter(|(_, removal)| removal.is_array());
-            if let Some((key, _)) = lists.last().filter(|_| !table.iter().any(|(_, item)| item.is_array())) {
+            if let Some((key, _)) = lists.last().filter(|_| !has_list_of_grants(table)) {
                 set(table, key, &toml_edit::Array::new().into());
             }
             if let Some(table) = document["tools"][tool].as_table_mut().filter(|_| !comments.is_empty()) {
@@ -170,6 +171,13 @@ impl SettingsFile {
                 set(table, "origin", &origin.into());
             }
             set(table, "sha256", &pin.sha256.to_string().into());
+            let secrets: Vec<String> = pin.secrets.iter().map(ToString::to_string).collect();
+            for (key, words) in [("args", &pin.args), ("secrets", &secrets)] {
+                match words.is_empty() {
+                    true => drop(table.remove(key)),
+                    false => set(table, key, &toml_edit::Array::from_iter(words).into()),
+                }
+            }
         })
     }
 
@@ -205,6 +213,10 @@ impl SettingsFile {
         edited.parse()?;
         write_atomically(&edited.path, edited.body().as_bytes(), 0o666)
     }
+}
+
+fn has_list_of_grants(table: &dyn TableLike) -> bool {
+    table.iter().any(|(key, item)| item.is_array() && key != "only")
 }
 
 /// The parser bounds dotted keys and brackets each by themselves. Together they can overflow the stack.

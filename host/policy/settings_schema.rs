@@ -25,6 +25,10 @@ pub fn settings_schema() -> Value {
         "net": list("Where requests may go: [METHODS ][SCHEME://][*.]HOST[:PORT][/PATH]."),
         "secrets": list("Secrets to use in requests, without seeing them."),
         "raw_secrets": list("Secrets whose real value the tool gets."),
+        "secret_places": list("Further places for a secret in requests to its hosts: VAR=header:NAME or VAR=query:NAME."),
+        "store": { "description": "A private folder that lasts from call to call.", "type": "boolean" },
+        "keep_alive": { "description": "One instance for all the calls of a conversation.", "type": "boolean" },
+        "only": list("Of a file's several tools, the ones to offer."),
         "run": list("Commands to run outside the sandbox: [NAME=]PROGRAM ARG…, with slots such as {target:staging|prod}."),
         "confirm": { "description": "When a person is asked.", "enum": ["never", "call", "diff"] },
         "limits": table("Lowering a limit applies at once. Raising one takes approval.", limits.into()),
@@ -32,9 +36,11 @@ pub fn settings_schema() -> Value {
         "env": by_name("Environment variables that are no secrets.", json!({ "type": "string" })),
     });
     let mut pin = table(
-        "The bytes that the file must have.",
+        "The bytes that the file must have, or for a server, the lock that it must be built from.",
         json!({
             "origin": { "description": "Where `toolcell sync` fetches it.", "type": "string" },
+            "args": list("A server's arguments."),
+            "secrets": list("The secrets that a server asks for."),
             "sha256": { "type": "string", "pattern": "^[0-9a-fA-F]{64}$" },
         }),
     );

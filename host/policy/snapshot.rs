@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::approvals::Approval;
 use super::permit::Basis;
 use super::settings::Settings;
-use super::{CommandRule, Component, Grant, Grants, Permit, Review, Secrets};
+use super::{CommandRule, Component, Grant, Grants, Permit, Review, Secrets, VarName};
 use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
 use crate::base::files::Stamp;
@@ -71,6 +71,12 @@ impl Snapshot {
     /// What `toolcell.toml` sets a limit to, approved or not.
     pub fn asked_limit(&self, name: &str, limit: Limit) -> Option<u64> {
         self.settings.tools.get(name)?.limits.get(&limit).copied()
+    }
+
+    /// The variables that `toolcell.toml` sets for a tool.
+    pub fn variables(&self, name: &str) -> &BTreeMap<VarName, String> {
+        static NONE: BTreeMap<VarName, String> = BTreeMap::new();
+        self.settings.tools.get(name).map_or(&NONE, |table| &table.env)
     }
 
     /// The limits on a file that has not been described yet.

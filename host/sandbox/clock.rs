@@ -147,6 +147,7 @@ impl Pace {
     /// Runs `work`, which runs the instance that this is the pace of.
     pub async fn drive<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> T {
         let _ticking = self.clock.keep_ticking();
+        self.is_slow.store(false, SeqCst);
         let mut work = Box::pin(work);
         let on_this_thread = poll_fn(|context| {
             self.resumed_at.store(self.clock.ticks.load(SeqCst), SeqCst);

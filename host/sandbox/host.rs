@@ -34,6 +34,12 @@ pub fn link(linker: &mut Linker<InstanceState>) -> wasmtime::Result<()> {
         store.data_mut().new_memory = Some(memory.into());
         Ok((Ok(()),))
     })?;
+    host.func_wrap("end-start-up", |mut store, (): ()| {
+        if let Some(granted) = store.data_mut().granted() {
+            granted.ledger.end_start_up();
+        }
+        Ok(())
+    })?;
     host.func_wrap_async("run-command", |mut store, (request,): (String,)| {
         Box::new(async move {
             Ok((match store.data_mut().granted_unless_failed()?.and_then(|granted| granted.commands.as_mut()) {

@@ -1,4 +1,4 @@
-//! One fresh instance, used for one run and never again.
+//! One fresh instance, used for one run and never again, unless a person has it kept alive.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -13,11 +13,10 @@ use wasmtime::{CallHook, Store, Trap, WasmBacktrace};
 
 use super::clock::{Pace, Uninterruptible};
 use super::state::{InstanceState, max_handles};
-use super::{Capabilities, Logs, Program, Turn};
+use super::{Capabilities, KeptInstance, Logs, Program, Turn, Views};
 use crate::base::error::{CallError, ErrorKind};
 use crate::base::limits::{Limit, Limits};
 use crate::base::text::{clip, one_line};
-use crate::workspace::View;
 
 const MAX_FAILURE_BYTES: usize = 8 << 10;
 
@@ -32,9 +31,22 @@ pub struct Cutoff {
 pub struct Finished<T> {
     pub result: Result<T, CallError>,
     pub logs: Logs,
-    pub view: Option<View>,
+    pub views: Views,
     /// The conversation's memory, if the tool replaced it.
     pub memory: Option<Arc<str>>,
+    /// Handed back only if the guest returned.
+    pub kept: Option<KeptInstance>,
+}
+
+impl<T> Finished<T> {
+    pub(super) fn without_running(error: CallError) -> Self {
+        Self { result: Err(error), logs: Logs::default(), views: Views::default(), memory: None, kept: None }
+    }
+
+    pub(super) fn and_then<U>(self, next: impl FnOnce(T) -> Result<U, CallError>) -> Finished<U> {
+        let Self { result, logs, views, memory, kept } = self;
+        Finished { result: result.and_then(next), logs, views, memory, kept }
+    }
 }
 
 #[derive(ComponentType, Lift)]
@@ -42,6 +54,12 @@ pub struct Finished<T> {
 pub(super) struct Failure {
     code: String,
     message: String,
+}
+
+impl From<Failure> for CallError {
+    fn from(Failure { code, message }: Failure) -> Self {
+        failure(&code, &message)
+    }
 }
 
 /// A failure that the tool returned.
@@ -149,9 +167,7 @@ impl Program {
                 Ok(handler.call_async(&mut instance.store, (input,)).await?.0)
             })
         });
-        let Finished { result, logs, view, memory } = finished.await;
-        let failed = |Failure { code, message }| failure(&code, &message);
-        Finished { result: result.and_then(|returned| returned.map_err(failed)), logs, view, memory }
+        finished.await.and_then(|returned| Ok(returned?))
     }
 
     /// Calls `render`, which the program must export.
@@ -180,7 +196,7 @@ impl Program {
     /// `turn` is held for as long as the instance is, even if the caller stops waiting.
     pub(super) async fn run<T, F>(
         self: &Arc<Self>,
-        capabilities: Capabilities,
+        mut capabilities: Capabilities,
         stop: Cutoff,
         turn: Option<Arc<Turn>>,
         work: F,
@@ -190,8 +206,12 @@ impl Program {
         F: for<'a> FnOnce(&'a mut Instance) -> BoxFuture<'a, wasmtime::Result<T>> + Send + 'static,
     {
         let (limits, spares) = (capabilities.limits, &self.sandbox.spares);
-        let mut instance = spares.take(self, &limits).unwrap_or_else(|| Instance::new(self, &limits));
-        instance.bound_host_memory(&limits, capabilities.view.as_ref().map_or(0, |_| limits.amount(Limit::WrittenMib)));
+        let mut kept = capabilities.kept.take();
+        let at_hand =
+            kept.as_mut().and_then(|kept| kept.instance.get_mut().take()).or_else(|| spares.take(self, &limits));
+        let mut instance = at_hand.unwrap_or_else(|| Instance::new(self, &limits));
+        let has_files = capabilities.views.workspace.is_some();
+        instance.bound_host_memory(&limits, if has_files { limits.amount(Limit::WrittenMib) } else { 0 });
         instance.store.data_mut().attach(capabilities);
 
         let pace = instance.pace.clone();
@@ -208,11 +228,13 @@ impl Program {
         let (outcome, mut instance, turn) = running.await;
         let result = outcome.and_then(|returned| returned.map_err(|error| instance.explain(&error, &limits)));
         let state = instance.store.data_mut();
-        let finished =
-            Finished { result, logs: state.capture.logs(), view: state.detach(), memory: state.new_memory.take() };
-        if turn.is_some() {
-            spares.retire(instance, limits);
+        let (logs, views, memory) = (state.capture.take_logs(), state.detach(), state.new_memory.take());
+        let mut kept = kept.filter(|_| result.is_ok());
+        match &mut kept {
+            Some(kept) => *kept.instance.get_mut() = Some(instance),
+            None if turn.is_some() => spares.retire(instance, limits),
+            None => {}
         }
-        finished
+        Finished { result, logs, views, memory, kept }
     }
 }

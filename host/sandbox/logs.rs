@@ -57,8 +57,8 @@ impl Capture {
         text.lines().filter(|line| !line.contains("RUST_BACKTRACE")).collect::<Vec<_>>().join("\n").trim().into()
     }
 
-    pub fn logs(&self) -> Logs {
-        let captured = self.captured.lock();
+    pub fn take_logs(&self) -> Logs {
+        let captured = std::mem::take(&mut *self.captured.lock());
         let [stdout, stderr] = captured.streams.each_ref().map(|bytes| String::from_utf8_lossy(bytes).into_owned());
         Logs { stdout, stderr, truncated: captured.truncated }
     }

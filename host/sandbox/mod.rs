@@ -17,6 +17,7 @@ mod program;
 mod sockets;
 mod spares;
 mod state;
+mod suite;
 mod typed;
 
 use std::path::Path;
@@ -28,6 +29,7 @@ use wasmtime::Engine;
 use wasmtime::component::Linker;
 
 pub use engine::Layout;
+pub use filesystem::Views;
 pub use instance::{Cutoff, Finished};
 pub use logs::Logs;
 pub use program::{Outlook, Program, TOOL, Texts, Unusable};
@@ -44,6 +46,9 @@ use state::InstanceState;
 /// Calls that may wait for a turn. One more is refused at once.
 const MAX_WAITING_CALLS: usize = 512;
 
+/// Instances that may be kept alive between calls.
+pub const MAX_KEPT_ALIVE: usize = 32;
+
 pub struct Sandbox {
     engine: Engine,
     layout: Layout,
@@ -54,6 +59,7 @@ pub struct Sandbox {
     idlers: Arc<Mutex<Vec<Weak<dyn Idler>>>>,
     running: Semaphore,
     waiting: Semaphore,
+    kept_alive: Semaphore,
 }
 
 /// Holds programs, and can do without them for a while.
@@ -70,12 +76,18 @@ pub struct Turn {
     pub waited: bool,
 }
 
+/// The right to keep one instance between calls, and that instance once it has run.
+pub struct KeptInstance {
+    instance: Mutex<Option<Box<instance::Instance>>>,
+    _permit: SemaphorePermit<'static>,
+}
+
 static SHARED: OnceLock<Result<Sandbox, String>> = OnceLock::new();
 
 impl Sandbox {
     /// The process's one sandbox: its instance pool reserves a terabyte of address space.
     pub fn shared() -> Result<&'static Self> {
-        let slots = MAX_RUNNING_CALLS + spares::MAX_HELD;
+        let slots = MAX_RUNNING_CALLS + spares::MAX_HELD + MAX_KEPT_ALIVE;
         Self::start(|| Self::new(Layout::Pooled, slots, None).or_else(|_| Self::new(Layout::Compact, slots, None)))
     }
 
@@ -105,6 +117,7 @@ impl Sandbox {
             linker: OnceLock::new(),
             running: Semaphore::new(MAX_RUNNING_CALLS),
             waiting: Semaphore::new(MAX_WAITING_CALLS),
+            kept_alive: Semaphore::new(MAX_KEPT_ALIVE),
             engine,
             layout,
             functions,
@@ -126,6 +139,11 @@ impl Sandbox {
     pub fn code_key(&self) -> u64 {
         use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
         BuildHasherDefault::<DefaultHasher>::new().hash_one(self.engine.precompile_compatibility_hash())
+    }
+
+    /// `None` if as many instances are kept as may be.
+    pub fn room_to_keep(&'static self) -> Option<KeptInstance> {
+        Some(KeptInstance { instance: Mutex::default(), _permit: self.kept_alive.try_acquire().ok()? })
     }
 
     /// Waits in the queue for a turn. `own` also bounds the calls of one tool.

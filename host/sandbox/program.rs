@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 use wasmtime::component::{Component, ComponentExportIndex, InstancePre};
 
 use super::state::InstanceState;
+use super::suite::SUITE;
 use super::{Capabilities, Cutoff, Sandbox, linker};
 use crate::base::error::ErrorKind;
 use crate::base::limits::{Limit, Limits};
@@ -59,6 +60,8 @@ pub struct Program {
     /// `None` in a component with typed exports in place of our contract.
     pub(super) handler: Option<ComponentExportIndex>,
     pub(super) render: Option<ComponentExportIndex>,
+    /// The `call` of a suite.
+    pub(super) suite: Option<ComponentExportIndex>,
     /// How many spares in a row were no use, because the start functions are slow or use the host.
     pub(super) failed_spares: AtomicU8,
 }
@@ -129,7 +132,8 @@ impl Sandbox {
             Unusable::for_good(format!("it imports something that toolcell does not offer ({}); rebuild it with only WASI 0.2 and toolcell's host interface", detail(&error)))
         })?;
         let render = export(&component, "toolcell:tool/render@0.1.0", "render");
-        Ok(Arc::new(Program { sandbox: self, ready, handler, render, failed_spares: 0.into() }))
+        let suite = export(&component, SUITE, "call");
+        Ok(Arc::new(Program { sandbox: self, ready, handler, render, suite, failed_spares: 0.into() }))
     }
 }
 
@@ -137,7 +141,7 @@ fn is_wasi_3(import: &str) -> bool {
     import.starts_with("wasi:") && import.contains("@0.3.")
 }
 
-fn export(component: &Component, interface: &str, function: &str) -> Option<ComponentExportIndex> {
+pub(super) fn export(component: &Component, interface: &str, function: &str) -> Option<ComponentExportIndex> {
     component.get_export_index(Some(&component.get_export_index(None, interface)?), function)
 }
 

@@ -7,7 +7,8 @@ use wasmtime::component::ResourceTable;
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
-use super::filesystem::Files;
+use super::KeptInstance;
+use super::filesystem::{Files, Views};
 use super::http::Hooks;
 use super::logs::Capture;
 use super::memory::MemoryMeter;
@@ -16,7 +17,6 @@ use crate::base::ledger::Ledger;
 use crate::base::limits::{Limit, Limits};
 use crate::command::Commands;
 use crate::network::Outbound;
-use crate::workspace::View;
 
 const MAX_RANDOM_BYTES: u64 = 1 << 20;
 /// A `fields` resource can be this large, and a guest can hold a table full of them.
@@ -35,9 +35,11 @@ pub struct Capabilities {
     /// JSON: the conversation's memory.
     pub memory: Option<Arc<str>>,
     pub progress: Option<ProgressSink>,
-    pub view: Option<View>,
+    pub views: Views,
     pub outbound: Option<Arc<Outbound>>,
     pub commands: Option<Commands>,
+    /// Set where the run is to use this in place of a fresh instance, and to hand it back.
+    pub kept: Option<KeptInstance>,
 }
 
 pub struct InstanceState {
@@ -93,18 +95,19 @@ impl InstanceState {
 
     pub fn attach(&mut self, mut capabilities: Capabilities) {
         self.apply(&capabilities.limits);
-        self.files.replace(capabilities.view.take());
+        self.files.replace(std::mem::take(&mut capabilities.views));
         self.hooks.outbound = capabilities.outbound.take();
+        (self.last_progress, self.has_reported_the_end) = (None, false);
         self.granted = Some(capabilities);
     }
 
     /// Takes everything away again, before the instance waits to be dropped.
-    pub fn detach(&mut self) -> Option<View> {
+    pub fn detach(&mut self) -> Views {
         self.granted = None;
         if let Some(outbound) = self.hooks.outbound.take() {
             outbound.close();
         }
-        self.files.replace(None)
+        self.files.replace(Views::default())
     }
 
     pub fn granted(&mut self) -> Option<&mut Capabilities> {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use similar::TextDiff;
 
 use super::changes::{Change, ChangeSet, FileChange, PathState};
-use crate::base::text::has_invisible_or_line_break;
+use crate::base::text::{has_invisible_or_line_break, one_line};
 
 /// After this the diff is still right, but no longer the shortest.
 const SEARCH_TIME: Duration = Duration::from_secs(2);
@@ -35,6 +35,9 @@ impl ChangeSet {
                 _ => format!("{side}/{path}"),
             };
             let summary = FileChange::new(path, before, after);
+            if let Some(change) = mode_change(before, after) {
+                let _ = writeln!(out, "# mode of {}: {change}", one_line(path, 300));
+            }
             let _ = match (text(before), text(after)) {
                 (Some(old), Some(new))
                     if old.matches(['\n', '\r']).chain(new.matches(['\n', '\r'])).nth(MAX_LINES).is_some() =>
@@ -53,6 +56,15 @@ impl ChangeSet {
             };
         }
         out
+    }
+}
+
+/// Says nothing of a new file with a usual mode.
+fn mode_change(before: &PathState, after: &PathState) -> Option<String> {
+    let PathState::File { mode: Some(new), .. } = after else { return None };
+    match before {
+        PathState::File { mode: Some(old), .. } => (old != new).then(|| format!("from {old:03o} to {new:03o}")),
+        _ => (![0o644, 0o664].contains(new)).then(|| format!("{new:03o}")),
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::path::{self, RESERVED, fold};
 use super::protected::{holds_protected_names, is_hidden, is_read_only};
 use crate::base::files::{read_text, resolve_existing};
-use crate::base::home::{Places, SETTINGS_FILE, TOOL_ENTRY_FILES, TOOLS_DIR};
+use crate::base::home::{LOCK_ENDING, Places, SETTINGS_FILE, TOOL_ENTRY_FILES, TOOLS_DIR};
 use crate::policy::CommandRule;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +26,8 @@ pub struct Guards {
     tools: Option<String>,
     host_tools: PathBuf,
     private: Vec<String>,
+    /// False in a tool's own store, whose files no other program reads.
+    protects_names: bool,
 }
 
 impl Guards {
@@ -36,7 +38,12 @@ impl Guards {
             tools: inside(&places.tools()).or_else(|| inside(&real_tools?)),
             host_tools: places.tools(),
             private: [&places.data, &places.cache].into_iter().filter_map(|dir| inside(dir)).collect(),
+            protects_names: true,
         }
+    }
+
+    pub fn of_a_store() -> Self {
+        Self { tools: None, host_tools: PathBuf::new(), private: Vec::new(), protects_names: false }
     }
 
     /// Each guard on `path`, with how many of its leading names bring that guard about.
@@ -49,6 +56,8 @@ impl Guards {
             let is_component = || name.ends_with(".wasm") && path::split(parents).1 == TOOLS_DIR;
             if name.starts_with(RESERVED) {
                 found.push((Guard::Private, depth));
+            } else if !self.protects_names {
+                continue;
             } else if is_hidden(parents, name) {
                 found.push((Guard::Hidden, depth));
             } else if writing && (name == SETTINGS_FILE || is_component()) {
@@ -82,6 +91,7 @@ impl Guards {
         };
         !first.is_empty()
             && (first.ends_with(".wasm")
+                || first.ends_with(LOCK_ENDING)
                 || TOOL_ENTRY_FILES.iter().any(|entry| entry.eq_ignore_ascii_case(inner))
                 || is_source(as_typed)
                 || is_source(first))

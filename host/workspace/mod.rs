@@ -13,6 +13,7 @@ mod guards;
 mod path;
 mod protected;
 mod rules;
+mod store;
 #[cfg(test)]
 mod tests;
 mod transaction;
@@ -29,6 +30,7 @@ pub use disk::Kind;
 pub use guards::tool_entry;
 pub use path::SCRATCH;
 pub use rules::Rules;
+pub use store::STORE;
 pub use transaction::Transaction;
 pub use turn::CommitTurn;
 pub use view::{Access, FsError, FsResult, Handle, Lookout, OpenMode, PathsRead, Stat, View};
@@ -70,6 +72,11 @@ impl Workspace {
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// Whether a relative path is one of those that may hold secrets.
+    pub fn hides(&self, path: &str) -> bool {
+        self.guards.on(path, false).iter().any(|(guard, _)| *guard == Guard::Hidden)
     }
 
     /// What a person should know of a grant that names a protected path.

@@ -1,7 +1,7 @@
 //! Each language's toolchain.
 
 mod rust;
-mod scripts;
+pub mod scripts;
 
 use std::io::{self, BufRead, BufReader};
 use std::path::PathBuf;

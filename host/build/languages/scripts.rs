@@ -1,10 +1,11 @@
 //! TypeScript and Python. Each has a builder in its SDK, run on a pinned toolchain in the user's cache.
 
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
-use serde_json::json;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
 use super::{Dirs, Product, run};
 use crate::base::digest::Digest;
@@ -12,9 +13,11 @@ use crate::base::error::{During, Result};
 use crate::base::files::{create_private_dir, lock};
 use crate::base::home::Places;
 use crate::base::notices::Notices;
-use crate::build::{Source, declaration, embedded};
+use crate::base::repository::Checkout;
+use crate::build::{Language, Source, declaration, embedded};
 
 pub struct Toolchain {
+    language: Language,
     label: &'static str,
     pub requirement: &'static str,
     /// The SDK's file that pins the toolchain.
@@ -31,6 +34,7 @@ fn command(program: impl AsRef<std::ffi::OsStr>, sdk: &Path, args: &[&str]) -> C
 }
 
 pub const TYPESCRIPT: Toolchain = Toolchain {
+    language: Language::TypeScript,
     label: "TypeScript",
     requirement: "Node.js 20 or later",
     pins: "package-lock.json",
@@ -49,6 +53,7 @@ pub const TYPESCRIPT: Toolchain = Toolchain {
 };
 
 pub const PYTHON: Toolchain = Toolchain {
+    language: Language::Python,
     label: "Python",
     requirement: "Python 3.10 or later, with its venv module",
     pins: "requirements.txt",
@@ -75,21 +80,16 @@ pub const PYTHON: Toolchain = Toolchain {
     },
 };
 
-pub fn build(
-    toolchain: &Toolchain,
-    places: &Places,
-    source: &Source,
-    dirs: &Dirs,
-    notices: &Notices,
-) -> Result<Product> {
-    let folder = format!("sdk/{}", source.language.folder());
+/// Unpacks the SDK, installs its toolchain unless that was done before, and returns its folder.
+pub fn prepare(toolchain: &Toolchain, places: &Places, notices: &Notices) -> Result<PathBuf> {
+    let folder = format!("sdk/{}", toolchain.language.folder());
     let pins = embedded::below(&folder).find(|(path, _)| *path == toolchain.pins).map_or(&[][..], |(_, bytes)| bytes);
     // A newer toolcell with the same pins renews the builder, and keeps the installed packages.
     let root =
-        places.cache.join("toolchains").join(format!("{}-{}", source.language.folder(), Digest::of(pins).short()));
+        places.cache.join("toolchains").join(format!("{}-{}", toolchain.language.folder(), Digest::of(pins).short()));
     let (sdk, installed) = (root.join(&folder), root.join("installed"));
     create_private_dir(&root)?;
-    let setting_up = lock(&root.join("lock"))?;
+    let _setting_up = lock(&root.join("lock"))?;
     embedded::unpack(&folder, &sdk).and_then(|()| embedded::unpack("wit", &root.join("wit")))?;
     if !installed.exists() {
         notices.tell(format!(
@@ -108,19 +108,50 @@ pub fn build(
         }
         fs::write(&installed, "").during("write", &installed)?;
     }
-    drop(setting_up);
+    Ok(sdk)
+}
 
+/// Runs a builder on `job`, to which the folders are added. The builder leaves its answer in `result.json`.
+pub fn run_job<T: DeserializeOwned>(
+    builder: &mut Command,
+    mut job: Value,
+    dirs: &Dirs,
+    (task, requirement): (&str, &str),
+    notices: &Notices,
+) -> Result<T> {
+    job["work"] = dirs.work.to_string_lossy().into();
+    job["out"] = dirs.out.to_string_lossy().into();
+    let job_file = dirs.work.join("job.json");
+    fs::write(&job_file, job.to_string()).during("write", &job_file)?;
+    run(builder.arg(job_file), task, requirement, notices)?;
+    declaration::parse(&dirs.out.join("result.json"))
+}
+
+pub fn build(
+    toolchain: &Toolchain,
+    places: &Places,
+    source: &Source,
+    dirs: &Dirs,
+    notices: &Notices,
+) -> Result<Product> {
+    let sdk = prepare(toolchain, places, notices)?;
     let job = json!({
         "name": source.name,
         "source": source.folder.to_string_lossy(),
         "entry": source.entry.to_string_lossy(),
         "handler": source.declaration.as_ref().map(|declaration| &declaration.function),
         "declared": source.declaration.as_ref().map(|declaration| &declaration.declared),
-        "work": dirs.work.to_string_lossy(),
-        "out": dirs.out.to_string_lossy(),
+        "project": boundary(places, source).to_string_lossy(),
     });
-    let job_file = dirs.work.join("job.json");
-    fs::write(&job_file, job.to_string()).during("write", &job_file)?;
-    run((toolchain.builder)(&sdk).arg(job_file), &format!("building {}", source.name), toolchain.requirement, notices)?;
-    declaration::parse(&dirs.out.join("result.json"))
+    let task = format!("building {}", source.name);
+    run_job(&mut (toolchain.builder)(&sdk), job, dirs, (&task, toolchain.requirement), notices)
+}
+
+/// The folder that a source may import from: the project, or for a source elsewhere, its own repository.
+pub fn boundary(places: &Places, source: &Source) -> PathBuf {
+    if source.folder.starts_with(&places.project) {
+        return places.project.clone();
+    }
+    let repository = Checkout::containing(&source.folder).map(|checkout| checkout.root);
+    repository.filter(|root| Some(root) != env::home_dir().as_ref()).unwrap_or_else(|| source.folder.clone())
 }

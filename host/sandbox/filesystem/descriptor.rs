@@ -1,16 +1,16 @@
 //! The methods of `wasi:filesystem/types.descriptor`.
 
-use std::sync::Arc;
-
 use wasmtime::component::{LinkerInstance, Resource};
 use wasmtime_wasi::p2::bindings::filesystem::types::{
-    Advice, DescriptorFlags, ErrorCode, NewTimestamp, OpenFlags, PathFlags,
+    Advice, DescriptorFlags, DescriptorType, ErrorCode, NewTimestamp, OpenFlags, PathFlags,
 };
 use wasmtime_wasi::p2::{DynInputStream, DynOutputStream};
 
 use super::streams::FileStream;
 use super::types::{descriptor_stat, descriptor_type, error_code, metadata_hash, new_time};
-use super::{Descriptor, Listing, Opened};
+use super::{Area, Descriptor, Listing, Place};
+use crate::base::ledger::{Action, Refusal, RefusalKind};
+use crate::base::os::Errno;
 use crate::sandbox::state::InstanceState;
 use crate::workspace::{Access, FsResult, Handle, OpenMode};
 
@@ -22,14 +22,37 @@ type Answer<T> = wasmtime::Result<Result<T, ErrorCode>>;
 const LISTING_ENTRY_BYTES: usize = 48;
 
 impl InstanceState {
-    fn handle(&self, fd: &Fd) -> wasmtime::Result<Handle> {
-        Ok(self.table.get(fd)?.0.handle)
+    fn place(&self, fd: &Fd) -> wasmtime::Result<Place> {
+        Ok(self.table.get(fd)?.0.place)
     }
 
     fn on_view<T>(&mut self, fd: &Fd, act: impl FnOnce(&mut Access<'_>, Handle) -> FsResult<T>) -> Answer<T> {
         self.granted_unless_failed()?;
-        let handle = self.handle(fd)?;
-        Ok(self.files.with(|access| act(access, handle)).map_err(error_code))
+        Ok(self.files.with(self.place(fd)?, act).map_err(error_code))
+    }
+
+    /// Acts in the view that `path` leads into, which gets the rest of the path.
+    pub(super) fn at_path<T>(
+        &mut self,
+        base: Place,
+        path: &str,
+        act: impl FnOnce(&mut Access<'_>, Handle, &str) -> FsResult<T>,
+    ) -> Answer<T> {
+        let (base, path) = base.towards(path);
+        let lacks_store = base.area == Area::Store && self.files.0.lock().views.store.is_none();
+        if let Some(granted) = self.granted_unless_failed()?.filter(|_| lacks_store) {
+            granted.ledger.refuse(Action::Store, path, Refusal::NOT_GRANTED, RefusalKind::Grantable);
+        }
+        Ok(self.files.with(base, |access, handle| act(access, handle, path)).map_err(error_code))
+    }
+
+    fn at<T>(
+        &mut self,
+        fd: &Fd,
+        path: &str,
+        act: impl FnOnce(&mut Access<'_>, Handle, &str) -> FsResult<T>,
+    ) -> Answer<T> {
+        self.at_path(self.place(fd)?, path, act)
     }
 
     /// Hands the guest what an operation made, if it succeeded.
@@ -83,8 +106,9 @@ pub fn link(interface: &mut LinkerInstance<'_, InstanceState>) -> wasmtime::Resu
             directory: open.contains(OpenFlags::DIRECTORY),
             follow: follows(lookup),
         };
-        let handle = state.on_view(fd, |access, base| access.open(base, &path, mode))?;
-        let descriptor = handle.map(|handle| Descriptor(Arc::new(Opened { files: state.files.clone(), handle })));
+        let area = state.place(fd)?.towards(&path).0.area;
+        let handle = state.at(fd, &path, |access, base, path| access.open(base, path, mode))?;
+        let descriptor = handle.map(|handle| state.files.descriptor(area, handle));
         state.give(descriptor)
     });
     method!("read-via-stream", |state, fd, offset: u64| {
@@ -110,24 +134,38 @@ pub fn link(interface: &mut LinkerInstance<'_, InstanceState>) -> wasmtime::Resu
     method!("set-size", |state, fd, size: u64| state.on_view(fd, |access, file| access.set_size(file, size)));
     method!("read-directory", |state, fd| state.list(fd));
 
-    method!("create-directory-at", |state, fd, path: String| state
-        .on_view(fd, |access, base| access.create_dir(base, &path)));
-    method!("remove-directory-at", |state, fd, path: String| state
-        .on_view(fd, |access, base| access.remove_dir(base, &path)));
-    method!("unlink-file-at", |state, fd, path: String| state
-        .on_view(fd, |access, base| access.remove_file(base, &path)));
-    method!("rename-at", |state, fd, from: String, to_fd: Fd, to: String| {
-        let to_base = state.handle(&to_fd)?;
-        state.on_view(fd, |access, base| access.rename(base, &from, to_base, &to))
+    method!("create-directory-at", |state, fd, path: String| {
+        state.at(fd, &path, |access, base, path| access.create_dir(base, path))
     });
-    method!("readlink-at", |state, fd, path: String| state.on_view(fd, |access, base| access.read_link(base, &path)));
+    method!("remove-directory-at", |state, fd, path: String| {
+        state.at(fd, &path, |access, base, path| access.remove_dir(base, path))
+    });
+    method!("unlink-file-at", |state, fd, path: String| {
+        state.at(fd, &path, |access, base, path| access.remove_file(base, path))
+    });
+    method!("rename-at", |state, fd, from: String, to_fd: Fd, to: String| {
+        let (to_base, to) = state.place(&to_fd)?.towards(&to);
+        let is_across = state.place(fd)?.towards(&from).0.area != to_base.area;
+        let is_open = state.files.with(to_base, |_, _| Ok(()));
+        state.at(fd, &from, |access, base, from| match is_across {
+            true => Err(Errno::XDEV.into()),
+            false => is_open.and_then(|()| access.rename(base, from, to_base.handle, to)),
+        })
+    });
+    method!("readlink-at", |state, fd, path: String| {
+        state.at(fd, &path, |access, base, path| access.read_link(base, path))
+    });
     method!("symlink-at", |state, fd, _: String, path: String| state
         .on_view::<()>(fd, |access, _| Err(access.refuse_link(&path))));
     method!("link-at", |state, fd, _: PathFlags, _: String, _: Fd, path: String| {
         state.on_view::<()>(fd, |access, _| Err(access.refuse_link(&path)))
     });
 
-    method!("get-type", |state, fd| state.on_view(fd, |access, open| Ok(descriptor_type(access.kind(open)))));
+    method!("get-type", |state, fd| match state.place(fd)?.handle {
+        // WASI's adapter asks this before a guest's first print, and traps on an error.
+        Handle::ROOT => Ok(Ok(DescriptorType::Directory)),
+        _ => state.on_view(fd, |access, open| Ok(descriptor_type(access.kind(open)))),
+    });
     method!("get-flags", |state, fd| state.on_view(fd, |access, open| {
         Ok(match access.kind(open) {
             crate::workspace::Kind::Dir => DescriptorFlags::READ | DescriptorFlags::MUTATE_DIRECTORY,
@@ -139,23 +177,22 @@ pub fn link(interface: &mut LinkerInstance<'_, InstanceState>) -> wasmtime::Resu
     method!("metadata-hash", |state, fd| state
         .on_view(fd, |access, open| access.stat(open).map(|stat| metadata_hash(stat.identity))));
     method!("stat-at", |state, fd, lookup: PathFlags, path: String| {
-        state.on_view(fd, |access, base| access.stat_at(base, &path, follows(lookup)).map(descriptor_stat))
+        state.at(fd, &path, |access, base, path| access.stat_at(base, path, follows(lookup)).map(descriptor_stat))
     });
     method!("metadata-hash-at", |state, fd, lookup: PathFlags, path: String| {
-        state.on_view(fd, |access, base| access.identity_at(base, &path, follows(lookup)).map(metadata_hash))
+        state.at(fd, &path, |access, base, path| access.identity_at(base, path, follows(lookup)).map(metadata_hash))
     });
     method!("is-same-object", |state, fd, other: Fd| {
-        let other = state.handle(&other)?;
-        state
-            .on_view(fd, |access, open| Ok(access.stat(open)?.identity == access.stat(other)?.identity))
-            .map(|same| same.unwrap_or(false))
+        let mut identity = |fd| state.on_view(fd, |access, open| Ok(access.stat(open)?.identity));
+        let (first, second) = (identity(fd)?, identity(&other)?);
+        wasmtime::Result::<_>::Ok(first.is_ok() && first == second)
     });
     method!("set-times", |state, fd, _: NewTimestamp, modified: NewTimestamp| {
         state.on_view(fd, |access, open| new_time(modified)?.map_or(Ok(()), |time| access.set_modified(open, time)))
     });
     method!("set-times-at", |state, fd, lookup: PathFlags, path: String, _: NewTimestamp, modified: NewTimestamp| {
-        state.on_view(fd, |access, base| {
-            new_time(modified)?.map_or(Ok(()), |time| access.set_modified_at(base, &path, follows(lookup), time))
+        state.at(fd, &path, |access, base, path| {
+            new_time(modified)?.map_or(Ok(()), |time| access.set_modified_at(base, path, follows(lookup), time))
         })
     });
 

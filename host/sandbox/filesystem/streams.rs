@@ -31,11 +31,8 @@ fn failed(error: FsError) -> StreamError {
 #[wasmtime_wasi::async_trait]
 impl InputStream for FileStream {
     fn read(&mut self, size: usize) -> StreamResult<Bytes> {
-        let bytes = self
-            .file
-            .files
-            .with(|access| access.read(self.file.handle, self.offset.unwrap_or(0), size as u64))
-            .map_err(failed)?;
+        let offset = self.offset.unwrap_or(0);
+        let bytes = self.file.with(|access, file| access.read(file, offset, size as u64)).map_err(failed)?;
         if bytes.is_empty() && size > 0 {
             return Err(StreamError::Closed);
         }
@@ -51,7 +48,7 @@ impl InputStream for FileStream {
 #[wasmtime_wasi::async_trait]
 impl OutputStream for FileStream {
     fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
-        self.file.files.with(|access| access.write(self.file.handle, self.offset, &bytes)).map_err(failed)?;
+        self.file.with(|access, file| access.write(file, self.offset, &bytes)).map_err(failed)?;
         self.advance(bytes.len());
         Ok(())
     }

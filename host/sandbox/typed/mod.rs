@@ -15,7 +15,7 @@ use wasmtime::component::{ComponentExportIndex, Val};
 pub use exports::{Export, Signature};
 
 use super::instance::failure;
-use super::{Capabilities, Cutoff, Finished, Logs, Program, Turn};
+use super::{Capabilities, Cutoff, Finished, Program, Turn};
 use crate::base::error::{CallError, ErrorKind};
 use crate::base::limits::{Limit, Limits};
 use crate::base::threads::off_thread;
@@ -83,7 +83,7 @@ impl Program {
         let read = move || own.arguments(&input, &limits);
         let arguments = match if is_small { read() } else { off_thread(read).await } {
             Ok(arguments) => arguments,
-            Err(error) => return Finished { result: Err(error), logs: Logs::default(), view: None, memory: None },
+            Err(error) => return Finished::without_running(error),
         };
         let (index, has_result) = (function.index, function.result.is_some());
         let finished = self.run(capabilities, stop, Some(turn), move |instance| {
@@ -96,8 +96,7 @@ impl Program {
                 Ok(conclude(returned, &limits))
             })
         });
-        let Finished { result, logs, view, memory } = finished.await;
-        Finished { result: result.flatten(), logs, view, memory }
+        finished.await.and_then(|concluded| concluded)
     }
 }
 

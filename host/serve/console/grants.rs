@@ -46,6 +46,8 @@ pub fn phrases(grants: &[Grant]) -> Value {
             Grant::Net(rule) => ("net", rule.to_string()),
             Grant::Secret(name) | Grant::RawSecret(name) => ("secret", name.to_string()),
             Grant::Run(rule) => ("run", rule.to_string()),
+            Grant::SecretPlace(place) => ("secret", place.secret.to_string()),
+            Grant::Store | Grant::KeepAlive | Grant::Only(_) => ("setting", String::new()),
             Grant::Confirm(_) | Grant::Limit(..) | Grant::Config(..) | Grant::Env(..) => ("setting", String::new()),
         };
         json!({ "kind": kind, "subject": subject, "text": grant.to_string() })
@@ -76,7 +78,10 @@ pub async fn approve(State(app): App, Path(name): Path<String>, Json(offer): Jso
         let message = "the tool or what it asks for has changed since you looked, so nothing was granted; look again";
         return Err(Refused::new(StatusCode::CONFLICT, message));
     }
-    off_thread(move || app.operator.approve(&review)).await?;
+    let operator = app.operator.clone();
+    off_thread(move || operator.approve(&review)).await?;
+    // A server that still cannot list its tools shows among the problems.
+    let _ = app.operator.list_again(&name).await;
     Ok(Json(json!({})))
 }
 

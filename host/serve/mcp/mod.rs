@@ -2,6 +2,7 @@
 
 mod asking;
 mod calling;
+mod instructions;
 pub mod null_arguments;
 mod shapes;
 mod tool_list;
@@ -10,9 +11,9 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, Implementation, ListResourcesResult, ListToolsResult,
-    PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
-    ServerConfig, SubscriptionFilter,
+    CallToolRequestParams, CallToolResponse, DiscoverResult, Implementation, InitializeRequestParams, InitializeResult,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams,
+    ReadResourceResponse, ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -22,14 +23,9 @@ use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use super::cards;
 use crate::{Asking, Project, Result};
 use asking::OpenQuestions;
+use instructions::instructions;
 pub(super) use shapes::result;
 use tool_list::ToolList;
-
-const INSTRUCTIONS: &str = "These are the tools that the person chose for this project. Each call runs in a sandbox, \
-    with only the files and hosts that the person allowed, and changes its files completely or not at all. The person \
-    can review and undo each change, so prefer these tools where one fits. Give paths relative to the workspace's \
-    root. If a call is refused, pass on the command that its result names, and leave it to the person: do not run it, \
-    and do not reach the same files or hosts in another way.";
 
 /// One client's view of a project.
 pub struct Server {
@@ -92,7 +88,21 @@ impl ServerHandler for Server {
         let capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed();
         ServerConfig::new(capabilities.enable_resources().enable_extensions_with(cards::extension()).build())
             .with_server_info(implementation())
-            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<InitializeResult, ErrorData> {
+        let result = self.negotiate_initialize(&request)?;
+        context.peer.set_peer_info(request);
+        Ok(result.with_instructions(Box::pin(instructions(&self.shared.project)).await))
+    }
+
+    async fn discover(&self, _: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
+        let info = self.get_info().with_instructions(Box::pin(instructions(&self.shared.project)).await);
+        Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), info))
     }
 
     async fn list_tools(

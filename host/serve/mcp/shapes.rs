@@ -35,8 +35,10 @@ pub fn tool(ListedTool { tool, permit, .. }: &ListedTool, card: Option<String>) 
     // A client may keep these after a grant, so they cover all that is asked for. No claim of the tool's narrows them.
     let mut grants = permit.grants.clone();
     grants.extend(permit.pending.iter().cloned());
-    let only_reads =
-        !grants.net.iter().any(|rule| rule.allows_changes()) && grants.write.is_empty() && grants.run.is_empty();
+    let only_reads = !grants.net.iter().any(|rule| rule.allows_changes())
+        && grants.write.is_empty()
+        && grants.run.is_empty()
+        && !grants.store;
     let mut hints = ToolAnnotations::default();
     hints.read_only_hint = Some(only_reads);
     hints.destructive_hint = Some(!only_reads);
@@ -66,7 +68,7 @@ pub fn result(outcome: Outcome, is_modern: bool) -> CallToolResult {
         if outcome.result.is_ok() { CallToolResult::success(content) } else { CallToolResult::error(content) };
     let (mut behind_rendering, mut error) = (Value::Null, Value::Null);
     match outcome.result {
-        Ok(value) if outcome.rendered.is_some() => behind_rendering = value,
+        Ok(value) if !outcome.shows_value => behind_rendering = value,
         Ok(Value::Object(mut fields)) => {
             fields.shift_remove(NOTE_FIELD);
             fields.extend(refusal_note.map(|note| (NOTE_FIELD.into(), note.into())));

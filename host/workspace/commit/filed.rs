@@ -136,7 +136,7 @@ impl Journal {
     /// Renames the records that a committed undo or redo has reversed. It can be repeated.
     pub(super) fn mark_reversed(&self, purpose: &Purpose) -> Result<()> {
         let (calls, extension, used_undo) = match purpose {
-            Purpose::Call => return Ok(()),
+            Purpose::Call | Purpose::ForGood => return Ok(()),
             Purpose::Undo { calls } => (calls, &UNDONE_SUFFIX[1..], None),
             Purpose::Redo { undo, calls } => (calls, "", Some(undo)),
         };

@@ -51,7 +51,7 @@ impl Journal {
         Self::at(&places.workspace, places.data.join("changes").join(places.key()))
     }
 
-    fn at(root: &Path, dir: PathBuf) -> Self {
+    pub(super) fn at(root: &Path, dir: PathBuf) -> Self {
         Self { root: root.into(), pending: dir.join("pending"), dir, neighbours: Default::default() }
     }
 
@@ -68,6 +68,16 @@ impl Journal {
     /// Returns the time spent syncing.
     pub fn commit(&self, lock: &Lock, changes: ChangeSet, author: Author) -> Result<Duration, NotCommitted> {
         self.commit_for(Purpose::Call, lock, changes, author)
+    }
+
+    /// Like [`Self::commit`], but nothing is kept for undo.
+    pub fn commit_for_good(&self, lock: &Lock, changes: ChangeSet, author: Author) -> Result<Duration, NotCommitted> {
+        self.commit_for(Purpose::ForGood, lock, changes, author)
+    }
+
+    /// Fails where a commit would find that the files have changed.
+    pub fn verify(&self, _: &Lock, changes: &mut ChangeSet) -> Result<(), NotCommitted> {
+        verify::verify(&self.root, changes)
     }
 
     fn commit_for(
@@ -127,7 +137,8 @@ impl Journal {
     /// Leaves the workspace all old or all new, with no drafts, and files the record.
     fn settle(&self, root: &Path, record: &mut Record) -> Result<()> {
         let is_committed = record.phase == Phase::Committed;
-        let mut is_worth_keeping = is_committed && !matches!(record.commit.purpose, Purpose::Redo { .. });
+        let mut is_worth_keeping =
+            is_committed && !matches!(record.commit.purpose, Purpose::Redo { .. } | Purpose::ForGood);
         if record.phase == Phase::Applying {
             let is_all_old = Swaps::new(root, record).roll_back()?;
             // Where a person has edited a new file, the record is all that is left of the old one.

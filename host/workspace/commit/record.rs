@@ -52,6 +52,8 @@ pub enum Purpose {
     Undo { calls: Vec<String> },
     /// It reverses an undo, whose calls then stand again.
     Redo { undo: String, calls: Vec<String> },
+    /// Its record goes once it is committed.
+    ForGood,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

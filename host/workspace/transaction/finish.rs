@@ -11,6 +11,7 @@ use crate::workspace::changes::{Change, ChangeSet, PathState};
 use crate::workspace::conflict::{Look, NotCommitted, changed_meanwhile, io_failure};
 use crate::workspace::disk::{Info, Kind, if_reachable};
 use crate::workspace::path;
+use crate::workspace::view::no_wider_than;
 
 /// What a call replaces, removes or moves is kept for undo, up to this many times what it may write.
 const KEPT_PER_WRITTEN: u64 = 4;
@@ -97,7 +98,10 @@ fn take_content(node: &mut Node, old_states: &OldStates<'_>, change: &mut Change
             // A file written beside another and renamed over it takes that one's mode.
             let replaced = change.info.filter(|info| info.kind == Kind::File);
             let model = origin.as_ref().map(|(_, info)| *info).or(replaced);
-            let mode = model.map(|info| info.ownership.mode & 0o777);
+            let mode = match node.chosen_mode {
+                Some(chosen) => Some(replaced.map_or(chosen, |old| no_wider_than(old.ownership.mode, chosen))),
+                None => model.map(|info| info.ownership.mode & 0o777),
+            };
             PathState::File { bytes: bytes.unwrap_or_default().into(), mode }
         }
     };

@@ -34,6 +34,8 @@ pub struct Node {
     pub written_at: Option<SystemTime>,
     /// A time that the tool set, and that the commit keeps.
     pub chosen_time: Option<SystemTime>,
+    /// Likewise, permission bits.
+    pub chosen_mode: Option<u32>,
     pub handles: usize,
     /// The entries that lead here, now or at a savepoint.
     pub names: usize,
@@ -164,6 +166,7 @@ impl Overlay {
                 bytes: node.bytes.clone(),
                 written_at: node.written_at,
                 chosen_time: node.chosen_time,
+                chosen_mode: node.chosen_mode,
                 ..Node::default()
             });
         }

@@ -120,7 +120,7 @@ impl Access<'_> {
         self.staged.overlay.tidy(id);
     }
 
-    fn file(&self, handle: Handle, writing: bool) -> FsResult<NodeId> {
+    pub(super) fn file(&self, handle: Handle, writing: bool) -> FsResult<NodeId> {
         match self.open.get(&handle) {
             Some(Open::File { node, writable }) if *writable || !writing => Ok(*node),
             Some(Open::File { .. }) => Err(Errno::BADF.into()),

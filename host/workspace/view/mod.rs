@@ -4,6 +4,7 @@
 //! thread takes thirty.
 
 mod files;
+mod modes;
 mod resolve;
 mod tree;
 
@@ -11,6 +12,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::sync::Arc;
 use std::time::SystemTime;
+
+pub(super) use modes::no_wider_than;
 
 use super::disk::Kind;
 use super::rules::{Denial, Need};
