@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { isBuiltin } from "node:module";
 import path from "node:path";
 import { runEsbuild } from "./esbuild.mjs";
-import { SDK } from "./job.mjs";
+import { BuildError, SDK } from "./job.mjs";
 import { isAuthors, modules } from "./modules.mjs";
 import { splitConciv } from "./split.mjs";
 
@@ -17,7 +17,7 @@ const browserSide = {
   name: "browser-side",
   setup(build) {
     build.onResolve({ filter: /^[^./]/ }, ({ path: specifier }) => {
-      if (specifier === "@conciv/extension") return { path: path.join(CARD, "conciv.ts") };
+      if (/^@conciv\/extension(\/client|\/tool)?$/.test(specifier)) return { path: path.join(CARD, "conciv.ts") };
       const isServers =
         specifier === "toolcell" || (isBuiltin(specifier) && !/^(node:)?(path|events|buffer)$/.test(specifier));
       return isServers ? { path: path.join(CARD, "server-only.cjs"), sideEffects: false } : undefined;
@@ -25,19 +25,12 @@ const browserSide = {
   },
 };
 
-/**
- * Sets `manifest.card` of each tool that has a component.
- * @param {import("./bundle.mjs").Source} source
- * @param {import("./describe.mjs").Described[]} tools
- * @returns {Promise<string[]>} The author's files that were read.
- */
-export async function buildCards({ job, installed }, tools) {
-  const shown = tools.filter((tool) => tool.hasComponent);
-  if (shown.length === 0) return [];
+/** @param {import("./bundle.mjs").Source} source */
+function bundleCards({ job, installed }) {
   const root = `import { mount } from ${JSON.stringify(path.join(CARD, "mount.ts"))};
-    import extension from ${JSON.stringify(job.entry)};
-    mount(extension);`;
-  const { output, inputs } = await runEsbuild(job, root, {
+    import extensions from ${JSON.stringify(job.entry)};
+    mount(extensions);`;
+  return runEsbuild(job, root, {
     format: "iife",
     minify: true,
     conditions: ["solid"],
@@ -47,6 +40,33 @@ export async function buildCards({ job, installed }, tools) {
     ),
     plugins: [browserSide, modules(installed), splitConciv("card")],
   });
+}
+
+/**
+ * The packages of conciv's own page that a failed bundle lacked.
+ * @param {unknown} error
+ */
+function pagePackagesIn(error) {
+  if (!(error instanceof BuildError)) return [];
+  return [...new Set(error.message.match(/(?<=the package )@conciv\/[\w-]+/g))];
+}
+
+/**
+ * Sets `manifest.card` of each tool that has a component.
+ * @param {import("./bundle.mjs").Source} source
+ * @param {import("./describe.mjs").Described[]} tools
+ * @returns {Promise<string[]>} The author's files that were read.
+ */
+export async function buildCards(source, tools) {
+  const shown = tools.filter((tool) => tool.hasComponent);
+  if (shown.length === 0) return [];
+  const bundled = await bundleCards(source).catch((error) => {
+    const packages = pagePackagesIn(error);
+    if (packages.length === 0) throw error;
+    source.installed.notes.push(`Its cards are left out, since they need conciv's page: ${packages.join(", ")}.`);
+  });
+  if (!bundled) return [];
+  const { output, inputs } = bundled;
   const style = fs.readFileSync(path.join(CARD, "card.css"), "utf8") + output(".css");
   // esbuild escapes `</script`, but `<!--` also changes how HTML reads a script.
   const script = output(".js").replaceAll("<!--", "\\x3c!--");

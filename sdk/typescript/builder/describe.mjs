@@ -1,6 +1,7 @@
 // Settles each tool's name, description, input schema and manifest.
 
 import { BuildError } from "./job.mjs";
+import { pluginNeeds } from "./needs.mjs";
 
 /**
  * @typedef {object} Described
@@ -17,7 +18,10 @@ const isStrings = (list) => Array.isArray(list) && list.every((item) => typeof i
 
 /** @type {Record<string, {fits: (value: unknown) => boolean, fields: string[]}>} */
 const FIELD_TYPES = {
-  "a string": { fits: (value) => typeof value === "string", fields: ["title", "category", "subcategory", "card"] },
+  "a string": {
+    fits: (value) => typeof value === "string",
+    fields: ["title", "category", "subcategory", "card", "instructions"],
+  },
   "a boolean": {
     fits: (value) => typeof value === "boolean",
     fields: ["dangerous", "rerun", "rerunWithDifferentParameters"],
@@ -40,23 +44,46 @@ function checkManifest(manifest, fault) {
     const field = fields.find((name) => name in manifest && !fits(manifest[name]));
     if (field) throw fault(`\`${field}\` must be ${expected}`);
   }
-  const kinds = ["read", "write", "net", "secrets", "run"];
+  const kinds = ["read", "write", "net", "secrets", "run", "store"];
   for (const [kind, list] of Object.entries(Object(manifest.needs))) {
     if (!kinds.includes(kind)) throw fault(`needs.${kind} is unknown; use ${kinds.join(", ")}`);
-    if (!isStrings(list)) throw fault(`needs.${kind} must be an array of strings`);
+    if (kind === "store" && typeof list !== "boolean") throw fault("needs.store must be a boolean");
+    if (kind !== "store" && !isStrings(list)) throw fault(`needs.${kind} must be an array of strings`);
   }
+}
+
+/**
+ * A plain tool declares no name, and has its source's. Clients take no dot in a name, which conciv allows.
+ * @param {import("./job.mjs").Job} job
+ * @param {import("../runtime/survey.ts").Survey} found
+ * @param {unknown} name
+ */
+function fileOf(job, { format, tools }, name) {
+  if (!name && tools.length === 1) return job.name;
+  return typeof name === "string" && format === "conciv" ? name.replaceAll(".", "_") : name;
+}
+
+/**
+ * Rendering takes a second instance, which a conciv tool needs only for an image.
+ * @param {string} format
+ * @param {import("./uses.mjs").Use[]} uses
+ */
+function mayRender(format, uses) {
+  return format !== "conciv" || uses.some(({ name }) => /^@conciv\/extension.*\.imageResult$/.test(name));
 }
 
 /**
  * @param {import("./job.mjs").Job} job
  * @param {import("../runtime/survey.ts").Survey} found
+ * @param {import("./uses.mjs").Use[]} uses
  * @returns {Described[]}
  */
-export function describe(job, { tools }) {
+export function describe(job, found, uses) {
+  const { format, tools } = found;
   if (tools.length === 0) throw BuildError.at(job.entry, "it defines no tool; add one");
   const taken = new Set();
   return tools.map((tool) => {
-    const file = tools.length === 1 ? job.name : tool.name;
+    const file = fileOf(job, found, tool.name);
     const fault = (/** @type {string} */ message) =>
       BuildError.at(job.entry, tool.name ? `${tool.name}: ${message}` : message);
     if (typeof file !== "string" || !/^[A-Za-z0-9][\w-]{0,63}$/.test(file)) {
@@ -73,7 +100,10 @@ export function describe(job, { tools }) {
     if (inputSchema.type !== "object")
       throw fault('`inputSchema` must describe an object: z.object({ … }) or { type: "object", … }');
 
-    const manifest = { ...given(tool.manifest), ...given(job.declared?.manifest), render: tool.renders };
+    const own = { ...tool.manifest };
+    if (format === "deepseek" && !tool.statesNeeds) own.needs = pluginNeeds(Object(own.needs), uses);
+    const render = tool.renders && mayRender(format, uses);
+    const manifest = { ...given(own), ...given(job.declared?.manifest), render };
     checkManifest(manifest, fault);
     return { file, name: tool.name, description, inputSchema, manifest, hasComponent: tool.hasComponent === true };
   });

@@ -93,7 +93,7 @@ async function examineBuilds(job) {
 async function build(job) {
   const { source, bundled, uses, found } = await examineBuilds(job);
   refuseFrameworkFeatures(found.format, uses);
-  const tools = describe(job, found);
+  const tools = describe(job, found, uses);
   const cardInputs = await buildCards(source, tools);
   const names = tools.map(({ file }) => file);
   const notes = [

@@ -12,10 +12,17 @@ const REPLACED = new Map([
   ["toolcell", "toolcell.ts"],
   ["dotenv", "formats/dotenv.ts"],
   ["dotenv/config", "formats/dotenv.ts"],
-  ["@conciv/extension", "formats/conciv.ts"],
-  ["@deepseek-ai/dsh-tools", "formats/deepseek.ts"],
-  ["@deepseek-ai/dsh-llm", "formats/deepseek.ts"],
-  ["@deepseek-ai/cordis", "formats/deepseek.ts"],
+  ["@conciv/extension", "formats/conciv/extension.ts"],
+  ["@conciv/extension/client", "formats/conciv/extension.ts"],
+  ["@conciv/extension/tool", "formats/conciv/extension.ts"],
+  ["@deepseek-ai/cordis", "formats/deepseek/cordis.ts"],
+  ["@deepseek-ai/dsh-credentials", "formats/deepseek/dsh-credentials.ts"],
+  ["@deepseek-ai/dsh-fs", "formats/deepseek/dsh-fs.ts"],
+  ["@deepseek-ai/dsh-home-paths", "formats/deepseek/dsh-home-paths.ts"],
+  ["@deepseek-ai/dsh-llm", "formats/deepseek/dsh-llm.ts"],
+  ["@deepseek-ai/dsh-sandbox", "formats/deepseek/dsh-sandbox.ts"],
+  ["@deepseek-ai/dsh-settings", "formats/deepseek/dsh-settings.ts"],
+  ["@deepseek-ai/dsh-tools", "formats/deepseek/dsh-tools.ts"],
 ]);
 
 /** Packages that the toolchain supplies, unless the source's package.json names them. */

@@ -5,14 +5,28 @@ import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import * as esbuild from "esbuild";
+import { loadExtensionFolders } from "./extensions.mjs";
 import { isOurs } from "./modules.mjs";
 
 /** @typedef {import("@babel/core").NodePath} NodePath */
 
-const SCHEMAS = ["inputSchema", "outputSchema", "configSchema"];
+const PACKAGE = "@conciv/extension";
+const SPECIFIERS = [PACKAGE, `${PACKAGE}/client`, `${PACKAGE}/tool`];
+const DEFINERS = ["defineTool", "defineExtension", "defineAttachment", "toolDefinition"];
+
+const PAGE_FIELDS = ["Component", "Surface", "views", "theme", "connectGate", "commands", "attachments"];
+
+/** The fields of a definition, and the calls chained on it, whose code each side does without. */
+const UNUSED = {
+  server: { fields: PAGE_FIELDS, calls: ["render", "client", "card"] },
+  card: {
+    fields: [...PAGE_FIELDS, "inputSchema", "outputSchema", "configSchema", "errors", "systemPrompt"],
+    calls: ["server", "client", "card"],
+  },
+};
 
 /**
- * Whether `node` is what `defineTool` or `defineExtension` returned, perhaps with calls chained on.
+ * Whether `node` is what one of the `DEFINERS` returned, perhaps with calls chained on.
  * @param {NodePath} node
  * @returns {boolean}
  */
@@ -23,8 +37,21 @@ function isDefinition(node) {
   }
   if (!node.isCallExpression()) return false;
   const callee = node.get("callee");
-  if (["defineTool", "defineExtension"].some((name) => callee.referencesImport("@conciv/extension", name))) return true;
+  if (SPECIFIERS.some((from) => DEFINERS.some((name) => callee.referencesImport(from, name)))) return true;
   return callee.isMemberExpression() && isDefinition(callee.get("object"));
+}
+
+/**
+ * Each unused field stays as `true`, so that the build can name it as left out.
+ * @param {typeof import("@babel/core").types} types
+ * @param {import("@babel/core").types.ObjectExpression} definition
+ * @param {string[]} unused
+ */
+function emptyFields(types, definition, unused) {
+  definition.properties = definition.properties.map((field) => {
+    const name = Object(field).key?.name;
+    return unused.includes(name) ? types.objectProperty(types.identifier(name), types.booleanLiteral(true)) : field;
+  });
 }
 
 /**
@@ -44,9 +71,9 @@ async function keepSide(code, filename, side) {
       if (!isDefinition(call)) return;
       const { callee, arguments: args } = call.node;
       if (callee.type === "MemberExpression") {
-        if (babel.types.isIdentifier(callee.property, { name: side === "card" ? "server" : "render" })) args.length = 0;
-      } else if (side === "card" && args[0]?.type === "ObjectExpression") {
-        args[0].properties = args[0].properties.filter((field) => !SCHEMAS.includes(Object(field).key?.name));
+        if (UNUSED[side].calls.includes(Object(callee.property).name)) args.length = 0;
+      } else if (args[0]?.type === "ObjectExpression") {
+        emptyFields(babel.types, args[0], UNUSED[side].fields);
       }
     },
   });
@@ -63,11 +90,12 @@ export function splitConciv(side) {
   return {
     name: "split-conciv",
     setup(build) {
+      loadExtensionFolders(build);
       build.onLoad({ filter: /\.m?[jt]sx?$/ }, async ({ path: file }) => {
         const hasJsx = file.endsWith("x");
         if (isOurs(file) || (!hasJsx && file.split(path.sep).includes("node_modules"))) return undefined;
         const text = fs.readFileSync(file, "utf8");
-        if (!text.includes("@conciv/extension") && !(hasJsx && side === "card")) return undefined;
+        if (!text.includes(PACKAGE) && !(hasJsx && side === "card")) return undefined;
         const loader = /** @type {import("esbuild").Loader} */ (path.extname(file).replace(/^\.m?/, ""));
         try {
           const { code } = await esbuild.transform(text, {

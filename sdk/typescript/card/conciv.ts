@@ -29,6 +29,10 @@ class ToolBuilder {
     return this;
   }
 
+  client(): this {
+    return this;
+  }
+
   render(component: Component<CardProps>): this {
     this.component = component;
     return this;
@@ -45,8 +49,25 @@ export class Extension {
   server(): this {
     return this;
   }
+
+  client(): this {
+    return this;
+  }
 }
 
+export const toolDefinition = (definition: object) => definition;
 export const defineTool = ({ name }: { name: string }) => new ToolBuilder(name);
-export const defineExtension = ({ tools }: { tools: ToolBuilder[] }) => new Extension(tools);
+export const defineExtension = ({ tools = [] }: { tools?: ToolBuilder[] }) => new Extension(tools);
 export const toolError = (code: string) => new Error(code);
+
+export function defineAttachment(): object {
+  const attachment = { server: () => attachment, card: () => attachment };
+  return attachment;
+}
+
+/** The card then shows the result as text. */
+function absent(): never {
+  throw new Error("a card has neither conciv's page nor its server");
+}
+
+export { absent as getExtensionApi, absent as imageResult, absent as isToolError };

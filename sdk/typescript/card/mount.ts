@@ -25,9 +25,11 @@ function propsOf(name: string, { input = {}, isInputComplete, outcome }: Call, d
   };
 }
 
-export function mount(extension: Extension): void {
+/** A folder of extensions is an array, with a gap for each file that is only a helper. */
+export function mount(extensions: Extension | (Extension | undefined)[]): void {
   const name = decodeURIComponent(document.body.dataset.tool ?? "");
-  const component = extension.tools.find((tool) => tool.name === name)?.component;
+  const tools = [extensions].flat().flatMap((extension) => extension?.tools ?? []);
+  const component = tools.find((tool) => tool.name === name)?.component;
   const main = document.querySelector("main");
   if (!component || !main) throw new Error(`the extension has no component for ${name}`);
 

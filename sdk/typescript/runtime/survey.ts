@@ -4,14 +4,15 @@
 import { getEnvironment } from "wasi:cli/environment@0.2.12";
 import { toLoadError } from "./failure.ts";
 import { adapt as cmnd } from "./formats/cmnd.ts";
-import { adapt as conciv, Extension } from "./formats/conciv.ts";
+import { adapt as conciv } from "./formats/conciv.ts";
 import { adapt as deepseek } from "./formats/deepseek.ts";
 import { adapt as plain } from "./formats/plain.ts";
+import { formatOf } from "./formats/recognise.ts";
 import { observe } from "./freshness.ts";
 import { installGlobals } from "./globals.ts";
 import { Buffer } from "./node/buffer.ts";
 import process from "./node/process.ts";
-import { type Description, holderOf, type Json, type Tool } from "./tool.ts";
+import type { Description, Json, Tool } from "./tool.ts";
 
 const ADAPTERS = { cmnd, conciv, deepseek, plain };
 
@@ -23,13 +24,6 @@ export interface Survey {
   /** The environment variables that were asked for, by dependencies too. */
   variables: string[];
   error?: { place?: string; message: string };
-}
-
-function formatOf(module: Json): Survey["format"] {
-  if (module.default instanceof Extension) return "conciv";
-  if (Array.isArray(module.default) || Array.isArray(holderOf(module, "tools").tools)) return "cmnd";
-  const isPlugin = Object.hasOwn(holderOf(module, "apply"), "apply") || "inject" in holderOf(module, "inject");
-  return isPlugin && !("handler" in module) ? "deepseek" : "plain";
 }
 
 export async function survey(load: () => Promise<Json>, handler: string | null): Promise<Survey> {

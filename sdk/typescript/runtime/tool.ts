@@ -10,6 +10,8 @@ export interface Description {
   notes?: string[];
   /** The builder makes the manifest's card from the tool's Solid component. */
   hasComponent?: boolean;
+  /** The definition has a `needs` field, so the builder adds nothing to it. */
+  statesNeeds?: boolean;
 }
 
 export interface Tool {

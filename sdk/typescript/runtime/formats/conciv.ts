@@ -1,122 +1,60 @@
-// conciv: an extension with tools. This module also stands in for `@conciv/extension`.
+// conciv: an extension with tools, or a folder of extensions.
 
-import { Failure, Unsupported } from "../failure.ts";
 import { config } from "../host.ts";
-import { cwd } from "../node/process.ts";
 import { parse, toJsonSchema } from "../schema.ts";
-import type { Adapter, Json, Tool } from "../tool.ts";
+import type { Adapter, Description, Json, Tool } from "../tool.ts";
+import { boot } from "./conciv/boot.ts";
+import { Extension, type ToolBuilder } from "./conciv/extension.ts";
+import { describeExtension } from "./conciv/manifest.ts";
 
-type Handler = (input: unknown, context: unknown, request: Json) => unknown;
-type Boot = (server: Json) => Booted | Promise<Booted>;
-type Booted = { context?: unknown; dispose?: () => unknown } | undefined;
-
-const NO_PAGE = "there is no page here, so keep to tools with .server() and .render()";
-const EXTENSION_FIELDS = ["name", "configSchema", "tools", "systemPrompt"];
-
-class ToolBuilder {
-  readonly definition: Json;
-  handler?: Handler;
-  hasComponent = false;
-
-  constructor(definition: Json) {
-    this.definition = definition;
-  }
-
-  get name(): string {
-    return this.definition.name as string;
-  }
-
-  server(handler: Handler): this {
-    this.handler = handler;
-    return this;
-  }
-
-  render(): this {
-    this.hasComponent = true;
-    return this;
-  }
-
-  client(): never {
-    throw new Unsupported(`${this.name}: .client()`, NO_PAGE);
-  }
+/** The builder gives a folder of extensions as an array of their default exports. */
+export function extensionsOf(module: Json): Extension[] {
+  return [module.default].flat().filter((value) => value instanceof Extension);
 }
 
-export class Extension {
-  readonly definition: Json;
-  boot?: Boot;
+const toolsOf = ({ definition }: Extension) => (definition.tools ?? []) as ToolBuilder[];
 
-  constructor(definition: Json) {
-    const field = Object.keys(definition).find((key) => !EXTENSION_FIELDS.includes(key));
-    if (field) throw new Unsupported(`an extension's \`${field}\``, NO_PAGE);
-    this.definition = definition;
-  }
-
-  server(boot: Boot): this {
-    this.boot = boot;
-    return this;
-  }
-
-  client(): never {
-    throw new Unsupported("an extension's .client()", NO_PAGE);
-  }
-}
-
-export const defineTool = (definition: Json) => new ToolBuilder(definition);
-export const defineExtension = (definition: Json) => new Extension(definition);
-export const toolError = (code: string, details?: { message?: string }) => new Failure(code, details?.message ?? code);
-
-const app = new Proxy(
-  {},
-  {
-    get() {
-      throw new Unsupported("the extension's `app`", "a tool cannot serve HTTP routes, so remove them");
+/** `neighbours` have no tool that is built, so their notes go with those of the other extensions. */
+async function describe(extension: Extension, tool: ToolBuilder, neighbours: Extension[]): Promise<Description> {
+  const { name, definition, hasComponent } = tool;
+  const { description, promptSnippet, promptGuidelines } = definition;
+  const { manifest, notes } = await describeExtension(extension);
+  for (const other of neighbours) notes.push(`${other.name} is left out, since it has no tool with .server().`);
+  return {
+    description: [description, promptSnippet, promptGuidelines].flat().filter(Boolean).join("\n"),
+    inputSchema: toJsonSchema(definition.inputSchema, "input", `${name}: inputSchema`),
+    manifest: {
+      ...manifest,
+      title: definition.streamTitle,
+      dangerous: definition.approval === "ask" || undefined,
+      category: Object(definition.meta).category,
+      needs: definition.needs ?? manifest.needs,
+      outputSchema: toJsonSchema(definition.outputSchema, "output", `${name}: outputSchema`),
     },
-  },
-);
-
-/** An extension boots once for each call, since no instance serves two. */
-async function boot(extension: Extension, settings: unknown): Promise<Booted> {
-  const booted = await extension.boot?.({ config: settings, cwd: cwd(), app });
-  const hook = Object.keys(booted ?? {}).find((key) => key !== "context" && key !== "dispose");
-  if (hook) throw new Unsupported(`\`${hook}\` from an extension's .server()`, "return only `context` and `dispose`");
-  return booted;
+    notes,
+    hasComponent,
+  };
 }
 
-/** Finds unsupported features. Other errors may only mean that there is no config or grant yet. */
-async function rehearse(extension: Extension): Promise<void> {
-  try {
-    const defaults = (async () => parse(extension.definition.configSchema, {}, "invalid_config"))();
-    await boot(extension, await defaults.catch(() => ({})));
-  } catch (error) {
-    if (error instanceof Unsupported) throw error;
-  }
+/** The parts that `imageResult` gives become content blocks. Any other value is read as it is. */
+function render(_input: Json, value: unknown): unknown {
+  const isImageResult = Array.isArray(value) && value[0]?.type === "image" && value[0].source?.type === "data";
+  if (!isImageResult) return typeof value === "string" ? value : JSON.stringify(value);
+  return value.map(({ type, source, content }) =>
+    type === "image" ? { type, mimeType: source.mimeType, data: source.value } : content,
+  );
 }
 
-function toTool(extension: Extension, { name, definition, handler, hasComponent }: ToolBuilder): Tool {
+function toTool(extension: Extension, tool: ToolBuilder, neighbours: Extension[]): Tool {
+  const { name, definition, handler } = tool;
   if (!handler) throw new Error(`${name}: the tool has no .server() handler; add one`);
-  const { configSchema, systemPrompt } = extension.definition;
-  const { description, promptSnippet, promptGuidelines, inputSchema } = definition;
   return {
     name,
-    async describe() {
-      await rehearse(extension);
-      return {
-        description: [description, promptSnippet, promptGuidelines].flat().filter(Boolean).join("\n"),
-        inputSchema: toJsonSchema(inputSchema, "input", `${name}: inputSchema`),
-        manifest: {
-          title: definition.streamTitle,
-          dangerous: definition.approval === "ask" || undefined,
-          category: Object(definition.meta).category,
-          needs: definition.needs,
-          outputSchema: toJsonSchema(definition.outputSchema, "output", `${name}: outputSchema`),
-          configSchema: toJsonSchema(configSchema, "input", "configSchema"),
-        },
-        notes: systemPrompt ? ["The extension's systemPrompt is left out: the model reads only descriptions."] : [],
-        hasComponent,
-      };
-    },
+    describe: () => describe(extension, tool, neighbours),
+    render,
     async call(input) {
-      const parsed = await parse(inputSchema, input, "invalid_input");
+      const parsed = await parse(definition.inputSchema, input, "invalid_input");
+      const { configSchema } = extension.definition;
       const booted = extension.boot && (await boot(extension, await parse(configSchema, config(), "invalid_config")));
       try {
         return await handler(parsed, booted?.context ?? {}, { sessionId: "", model: null });
@@ -128,6 +66,11 @@ function toTool(extension: Extension, { name, definition, handler, hasComponent 
 }
 
 export const adapt: Adapter = (module) => {
-  const extension = module.default as Extension;
-  return ((extension.definition.tools ?? []) as ToolBuilder[]).map((builder) => toTool(extension, builder));
+  const extensions = extensionsOf(module);
+  const serverTools = (extension: Extension) => toolsOf(extension).filter((tool) => !tool.runsInPage);
+  const neighbours = extensions.filter((extension) => serverTools(extension).length === 0);
+  if (neighbours.length === extensions.length) {
+    throw new Error("it has no tool with .server(), and there is no page here for the rest; add one");
+  }
+  return extensions.flatMap((extension) => serverTools(extension).map((tool) => toTool(extension, tool, neighbours)));
 };

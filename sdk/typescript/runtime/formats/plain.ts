@@ -6,6 +6,7 @@ import { type Adapter, andThen, holderOf, type Json, type Tool } from "../tool.t
 /** Exports that go into the manifest as they are. */
 const FIELDS = [
   "title",
+  "instructions",
   "needs",
   "category",
   "subcategory",

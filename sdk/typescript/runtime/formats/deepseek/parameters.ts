@@ -1,7 +1,6 @@
-// JSON Schema from the harness's two schema languages: the parameter DSL and Schemastery.
+// JSON Schema from the harness's parameter DSL.
 
-import { toJsonSchema } from "../schema.ts";
-import type { Json } from "../tool.ts";
+import type { Json } from "../../tool.ts";
 
 const ANNOTATIONS = ["description", "title", "default", "examples"];
 const SCALAR = ["type", "enum", "const"];
@@ -48,61 +47,4 @@ export function valueJsonSchema(spec: Json, path: string): Json {
     throw new Error(`${path}.additionalProperties must be true or false`);
   }
   return { ...spec, ...parametersJsonSchema((properties ?? {}) as Json, `${path}.properties`) };
-}
-
-interface Schemastery {
-  type: string;
-  meta: Json & { pattern?: { source: string } };
-  value?: unknown;
-  inner: Schemastery;
-  list: Schemastery[];
-  dict: Record<string, Schemastery>;
-}
-
-function shapeOf({ type, meta, value, inner, list, dict }: Schemastery): Json {
-  switch (type) {
-    case "string":
-      return { type, minLength: meta.min, maxLength: meta.max, pattern: meta.pattern?.source };
-    case "number":
-      return { type: meta.step === 1 ? "integer" : type, minimum: meta.min, maximum: meta.max };
-    case "boolean":
-      return { type };
-    case "const":
-      return { const: value };
-    case "array":
-      return { type, items: fromSchemastery(inner), minItems: meta.min, maxItems: meta.max };
-    case "tuple":
-      return { type: "array", prefixItems: list.map(fromSchemastery) };
-    case "dict":
-      return { type: "object", additionalProperties: fromSchemastery(inner) };
-    case "object":
-      return {
-        type,
-        properties: Object.fromEntries(Object.entries(dict).map(([key, field]) => [key, fromSchemastery(field)])),
-        required: Object.keys(dict).filter((key) => dict[key].meta.required),
-      };
-    case "union":
-      return { anyOf: list.map(fromSchemastery) };
-    case "intersect":
-      return { allOf: list.map(fromSchemastery) };
-    case "transform":
-      return fromSchemastery(inner);
-    default:
-      // Schemastery itself still checks the value, on each call.
-      return {};
-  }
-}
-
-function fromSchemastery(schema: Schemastery): Json {
-  const { description, default: fallback } = schema.meta;
-  return {
-    ...shapeOf(schema),
-    description: typeof description === "string" ? description : undefined,
-    default: fallback,
-  };
-}
-
-export function configJsonSchema(Config: unknown): unknown {
-  const isSchemastery = typeof Config === "function" && "meta" in Config;
-  return isSchemastery ? fromSchemastery(Config as unknown as Schemastery) : toJsonSchema(Config, "input", "Config");
 }
