@@ -15,7 +15,11 @@ pub const SETTINGS_FILE: &str = "toolcell.toml";
 pub const TOOLS_DIR: &str = "tools";
 const USER_DIR: &str = "user";
 /// A folder in `tools/` that has one of these holds a tool's sources. The first found is its entry.
-pub const TOOL_ENTRY_FILES: [&str; 6] = ["tool.yml", "Cargo.toml", "tool.ts", "tool.tsx", "tool.js", "tools.js"];
+pub const TOOL_ENTRY_FILES: [&str; 8] =
+    ["tool.yml", "Cargo.toml", "tool.ts", "tool.tsx", "tool.js", "tools.js", "tool.mts", PACKAGE_FILE];
+pub const PACKAGE_FILE: &str = "package.json";
+/// Where conciv keeps its extensions, one in each file.
+pub const EXTENSIONS_DIR: &str = "extensions";
 
 /// The directories of one open project, all canonical.
 #[derive(Clone, Debug)]

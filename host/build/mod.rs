@@ -10,6 +10,7 @@ mod fingerprint;
 mod install;
 mod languages;
 mod marks;
+mod package;
 mod scaffold;
 mod source;
 mod watch;

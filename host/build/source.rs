@@ -4,11 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::declaration::Declaration;
+use super::package;
 use crate::base::error::{During, Error, Result};
 use crate::base::files::if_present;
-use crate::base::home::{Places, TOOL_ENTRY_FILES, TOOLS_DIR};
+use crate::base::home::{EXTENSIONS_DIR, PACKAGE_FILE, Places, TOOL_ENTRY_FILES, TOOLS_DIR};
 use crate::catalog::check_name;
-use crate::workspace::tool_entry;
+use crate::workspace::{holds_extensions, tool_entry};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -40,7 +41,7 @@ pub struct Source {
     /// Canonical.
     pub folder: PathBuf,
     pub language: Language,
-    /// The file that has the tool's code, or its `Cargo.toml`.
+    /// The file that has the tool's code, its `Cargo.toml`, or a folder of conciv extensions.
     pub(super) entry: PathBuf,
     /// The file that makes it this source and no other. Two declarations may share an entry.
     pub(super) identity: PathBuf,
@@ -72,19 +73,21 @@ impl Source {
         })
     }
 
-    /// `path` is a folder with an entry file, or any file to take as the entry.
+    /// `path` is a folder with an entry, a folder of conciv extensions, or any file to take as the entry.
     pub fn open(path: &Path) -> Result<Self> {
         let path = std::path::absolute(path).during("open", path)?;
         let path = if path.file_name().is_some() { path } else { path.canonicalize().during("open", &path)? };
-        let entry = if path.is_dir() { tool_entry(&path) } else { Some(path.clone()) }.ok_or_else(|| {
+        let entry = entry_at(&path).ok_or_else(|| {
             let entries = TOOL_ENTRY_FILES.join(", ");
             Error::invalid(format!(
-                "{} holds no tool: it needs one of {entries}, and a Cargo.toml must build a cdylib",
+                "{} holds no tool: it needs one of {entries}, or conciv's {EXTENSIONS_DIR}/. A Cargo.toml must build \
+                 a cdylib, and a {PACKAGE_FILE} must be that of a DeepSeek harness plugin or a conciv extension",
                 path.display()
             ))
         })?;
         let (folder, file) = (entry.parent().unwrap_or(&path), entry.file_name().unwrap_or_default().to_string_lossy());
-        let name = if TOOL_ENTRY_FILES.contains(&&*file) { folder.file_name() } else { entry.file_stem() };
+        let is_named_by_folder = TOOL_ENTRY_FILES.contains(&&*file) || entry.is_dir();
+        let name = if is_named_by_folder { folder.file_name() } else { entry.file_stem() };
         let folder = folder.canonicalize().during("open", folder)?;
         let mut source = Self {
             name: name.unwrap_or_default().to_string_lossy().into(),
@@ -95,6 +98,8 @@ impl Source {
             declaration: None,
         };
         match file.rsplit('.').next() {
+            _ if entry.is_dir() => {}
+            _ if file == PACKAGE_FILE => source.entry = package::entry(&source.folder)?,
             Some("toml") => source.language = Language::Rust,
             Some("ts" | "tsx" | "mts" | "js" | "jsx" | "mjs" | "cjs") => {}
             Some("yml" | "yaml") => {
@@ -114,4 +119,12 @@ impl Source {
             .map_err(|rule| Error::invalid(format!("{:?} cannot be a tool's name: {rule}", source.name)))?;
         Ok(source)
     }
+}
+
+fn entry_at(path: &Path) -> Option<PathBuf> {
+    if !path.is_dir() {
+        return Some(path.to_path_buf());
+    }
+    let is_extensions = || path.ends_with(EXTENSIONS_DIR) && holds_extensions(path);
+    tool_entry(path).or_else(|| is_extensions().then(|| path.to_path_buf()))
 }

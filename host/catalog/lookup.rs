@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::names::{check_name, covers, owner};
 use super::{Catalog, Ready, Slot, Tool, ToolFile, file_of};
 use crate::base::error::{CallError, ErrorKind};
-use crate::base::home::{TOOL_ENTRY_FILES, TOOLS_DIR};
+use crate::base::home::TOOLS_DIR;
 use crate::base::text::{closest, join, one_line};
+use crate::workspace::tool_entry;
 
 impl Catalog {
     /// The tool as its file is now, which is looked at on every call. Waits for it to compile.
@@ -106,9 +107,7 @@ impl Catalog {
 
     fn unknown(&self, name: &str, stems: &[String]) -> CallError {
         let hint = match closest(name, stems.iter().map(String::as_str)) {
-            _ if check_name(name).is_ok()
-                && TOOL_ENTRY_FILES.iter().any(|entry| self.folders.own.join(name).join(entry).exists()) =>
-            {
+            _ if check_name(name).is_ok() && tool_entry(&self.folders.own.join(name)).is_some() => {
                 format!("its sources are there, and a person can build them with `toolcell build {name}`")
             }
             _ if self.loader.policy.current().pins().any(|(stem, _)| covers(stem, name) && !stems.contains(stem)) => {

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::entries::{could_be_entry, tool_entry};
 use super::path::{self, RESERVED, fold};
 use super::protected::{holds_protected_names, is_hidden, is_read_only};
-use crate::base::files::{read_text, resolve_existing};
-use crate::base::home::{Places, SETTINGS_FILE, TOOL_ENTRY_FILES, TOOLS_DIR};
+use crate::base::files::resolve_existing;
+use crate::base::home::{Places, SETTINGS_FILE, TOOLS_DIR};
 use crate::policy::CommandRule;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,10 +82,7 @@ impl Guards {
                 || tool_entry(&self.host_tools.join(folder)).is_some()
         };
         !first.is_empty()
-            && (first.ends_with(".wasm")
-                || TOOL_ENTRY_FILES.iter().any(|entry| entry.eq_ignore_ascii_case(inner))
-                || is_source(as_typed)
-                || is_source(first))
+            && (first.ends_with(".wasm") || could_be_entry(inner) || is_source(as_typed) || is_source(first))
     }
 
     /// Whether a link of this name lends its guards to its target, or to something below that.
@@ -106,17 +104,4 @@ pub fn scripts<'a>(root: &Path, commands: impl Iterator<Item = &'a CommandRule>)
     };
     let scripts = commands.flat_map(CommandRule::possible_files).filter_map(script);
     scripts.flat_map(|host| path::spellings(root, &host)).map(|path| fold(&path).into_owned()).collect()
-}
-
-/// The file that makes a folder in `tools/` a tool's source, if it has one.
-pub fn tool_entry(folder: &Path) -> Option<PathBuf> {
-    // Many projects keep ordinary crates in `tools/`.
-    let is_component = |manifest: &Path| {
-        let text = read_text(manifest, 1 << 20).ok().flatten().unwrap_or_default();
-        text.contains("cdylib") && (text.contains("toolcell-sdk") || text.contains("wit-bindgen"))
-    };
-    TOOL_ENTRY_FILES
-        .iter()
-        .map(|file| folder.join(file))
-        .find(|entry| entry.is_file() && (!entry.ends_with("Cargo.toml") || is_component(entry)))
 }

@@ -140,6 +140,9 @@ fn only_building_builds_and_other_folders_are_left_alone() {
     let project = Fixture::new(&["greet"]);
     project.write("tools/xtask/Cargo.toml", "[package]\nname = \"xtask\"\n");
     project.write("tools/scripts/release.sh", "");
+    project.write("tools/scripts/package.json", r#"{ "name": "scripts", "main": "src/index.ts" }"#);
+    project.write("tools/scripts/src/index.ts", "");
+    project.write("tools/scripts/extensions/editor.js", "");
     project.run(&["build"]).fails(1, "no folder in tools/ holds a tool's sources");
     project.run(&["build", "scripts"]).fails(1, "holds no tool");
     project.run(&["new", "greet", "--lang", "ts"]).fails(1, "tools/greet.wasm exists already");
@@ -151,6 +154,57 @@ fn only_building_builds_and_other_folders_are_left_alone() {
     assert_eq!(project.serve().names(), ["greet"]);
     assert_fails(&project.call("unbuilt", json!({})), "unknown_tool", "toolcell build unbuilt");
     assert!(!project.dir.join("tools/unbuilt.wasm").exists());
+}
+
+const PLUGIN_PACKAGE: &str = r#"{ "main": "lib/index.js", "peerDependencies": { "@deepseek-ai/dsh-tools": "*" } }"#;
+
+const PLUGIN: &str = r#"
+export function apply(ctx) {
+  ctx.tools.register({ name: "deploy_run", description: "Deploys.", parameters: {}, execute: () => "deployed" });
+}"#;
+
+const EXTENSION: &str = r#"
+import { defineExtension, defineTool } from "@conciv/extension";
+const add = defineTool({ name: "notes.add", description: "Adds.", inputSchema: { type: "object" } });
+export default defineExtension({ name: "notes", tools: [add.server(() => "added")] });"#;
+
+#[test]
+fn a_plugins_package_and_a_folder_of_extensions_build_under_their_tools_names() {
+    let project = Fixture::new(&[]);
+    project.write("tools/deploy/package.json", PLUGIN_PACKAGE);
+    project.run(&["build"]).fails(1, "neither src/index.ts nor lib/index.js");
+    project.write("tools/deploy/src/index.ts", PLUGIN);
+    project.write("tools/deploy/lib/index.js", "throw new Error('an older build');");
+    project.write("conciv/extensions/notes.tsx", EXTENSION);
+    project.run(&["build"]).ok();
+    project.run(&["build", "conciv/extensions"]).ok();
+    assert_eq!(project.serve().names(), ["deploy_run", "notes_add"]);
+    assert_eq!(value(project.call("deploy_run", json!({}))), "deployed");
+    assert_eq!(value(project.call("notes_add", json!({}))), "added");
+    assert_eq!(project.run(&["build", "deploy_run"]).ok().stdout, "tools/deploy_run.wasm is up to date\n");
+
+    project.edit("tools/deploy/package.json", "lib/index.js", "../../outside.js");
+    project.run(&["build"]).fails(1, "is not within the package");
+}
+
+#[test]
+fn no_tool_changes_or_plants_a_source_of_any_kind() {
+    let project = Fixture::probe(&["--write", "."]);
+    project.write("tools/deploy/package.json", PLUGIN_PACKAGE);
+    project.write("tools/conciv/extensions/notes.tsx", EXTENSION);
+    project.write("tools/module/tool.mts", "");
+    project.write("tools/scripts/extensions/list.txt", "");
+    for path in [
+        "tools/deploy/helper.ts",
+        "tools/conciv/helper.ts",
+        "tools/module/helper.ts",
+        "tools/scripts/package.json",
+        "tools/scripts/tool.mts",
+        "tools/scripts/extensions/planted.tsx",
+    ] {
+        assert_fails(&project.steps(json!([["write", path, "x"]])), "denied", "no tool may change");
+    }
+    project.answers(json!([["write", "tools/scripts/extensions/list.txt", "x"]]));
 }
 
 /// A project whose `tools/hi` is a Python tool that returns `text`.

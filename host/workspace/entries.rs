@@ -1,0 +1,66 @@
+//! Which folders hold a tool's sources. Building and the guards must agree on that.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::base::files::read_text;
+use crate::base::home::{EXTENSIONS_DIR, PACKAGE_FILE, TOOL_ENTRY_FILES};
+
+/// A `package.json` that has one of these strings is a plugin's.
+const PLUGIN_MARKS: [&str; 4] =
+    ["\"@deepseek-ai/dsh-tools\"", "\"@deepseek-ai/cordis\"", "\"dsh\"", "\"@conciv/extension\""];
+
+/// The endings of the files that conciv loads from its folder of extensions.
+const EXTENSION_ENDINGS: [&str; 4] = [".ts", ".tsx", ".js", ".jsx"];
+
+/// The file, or the folder of conciv extensions, that makes a folder in `tools/` a tool's source.
+pub fn tool_entry(folder: &Path) -> Option<PathBuf> {
+    let file = TOOL_ENTRY_FILES.iter().map(|file| folder.join(file)).find(|file| is_entry_file(file));
+    if file.as_ref().is_some_and(|file| !file.ends_with(PACKAGE_FILE)) {
+        return file;
+    }
+    // A `package.json` beside the extensions only names their dependencies.
+    let extensions = folder.join(EXTENSIONS_DIR);
+    if holds_extensions(&extensions) { Some(extensions) } else { file }
+}
+
+/// Whether writing this path, relative to a folder in `tools/`, could make that folder a source.
+pub fn could_be_entry(inner: &str) -> bool {
+    let inner = inner.to_ascii_lowercase();
+    match inner.split_once('/') {
+        Some((folder, name)) => folder == EXTENSIONS_DIR && !name.contains('/') && is_extension_name(name),
+        None => TOOL_ENTRY_FILES.iter().any(|entry| entry.eq_ignore_ascii_case(&inner)),
+    }
+}
+
+/// Whether conciv would find an extension in this folder.
+pub fn holds_extensions(folder: &Path) -> bool {
+    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.any(|entry| {
+        is_extension_name(&entry.file_name().to_string_lossy()) && text_of(&entry.path()).contains("@conciv/extension")
+    })
+}
+
+fn is_extension_name(name: &str) -> bool {
+    EXTENSION_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Many projects keep ordinary crates and packages in `tools/`.
+fn is_entry_file(file: &Path) -> bool {
+    if !file.is_file() {
+        return false;
+    }
+    if file.ends_with("Cargo.toml") {
+        let text = text_of(file);
+        return text.contains("cdylib") && (text.contains("toolcell-sdk") || text.contains("wit-bindgen"));
+    }
+    if file.ends_with(PACKAGE_FILE) {
+        let text = text_of(file);
+        return PLUGIN_MARKS.iter().any(|mark| text.contains(mark));
+    }
+    true
+}
+
+fn text_of(file: &Path) -> String {
+    read_text(file, 1 << 20).ok().flatten().unwrap_or_default()
+}
