@@ -1,4 +1,4 @@
-// Runs at build time, in Node: finds a source's format and tools, and how much of its start-up is
+// Runs at build time: finds a source's format and tools, and how much of its start-up is
 // the same for every call.
 
 import { getEnvironment } from "wasi:cli/environment@0.2.12";
@@ -9,9 +9,9 @@ import { adapt as deepseek } from "./formats/deepseek.ts";
 import { adapt as plain } from "./formats/plain.ts";
 import { formatOf } from "./formats/recognise.ts";
 import { observe } from "./freshness.ts";
-import { installGlobals } from "./globals.ts";
-import { Buffer } from "./node/buffer.ts";
+import { type Loaded, type Loaders, watchLoading } from "./loading.ts";
 import process from "./node/process.ts";
+import { type Parts, prepareEngine } from "./prepare.ts";
 import type { Description, Json, Tool } from "./tool.ts";
 
 const ADAPTERS = { cmnd, conciv, deepseek, plain };
@@ -23,13 +23,20 @@ export interface Survey {
   touched: { module: string[]; tools: string[] };
   /** The environment variables that were asked for, by dependencies too. */
   variables: string[];
+  modules: Loaded[];
   error?: { place?: string; message: string };
 }
 
-export async function survey(load: () => Promise<Json>, handler: string | null): Promise<Survey> {
-  installGlobals();
-  globalThis.Buffer = Buffer;
-  const found: Survey = { format: "plain", tools: [], touched: { module: [], tools: [] }, variables: [] };
+interface Source {
+  handler: string | null;
+  load(): Promise<Json>;
+  loaders: Loaders;
+  parts: Parts;
+}
+
+export async function survey({ handler, load, loaders, parts }: Source): Promise<Survey> {
+  await prepareEngine(parts);
+  const found: Survey = { format: "plain", tools: [], touched: { module: [], tools: [] }, variables: [], modules: [] };
   // Loads the placeholders of a second try, so that a dependency's listing has them too.
   if (getEnvironment().length > 0) Object.keys(process.env);
   process.env = new Proxy(process.env, {
@@ -43,10 +50,12 @@ export async function survey(load: () => Promise<Json>, handler: string | null):
   };
 
   let module: Json = {};
+  const loaded = watchLoading(loaders);
   found.touched.module = await observe(async () => {
     module = await load();
   }, fail);
   if (found.error) return found;
+  found.modules = loaded();
 
   let tools: Tool[] = [];
   if (!handler) found.format = formatOf(module);
@@ -59,18 +68,4 @@ export async function survey(load: () => Promise<Json>, handler: string | null):
     fail(error);
   }
   return found;
-}
-
-/** The index of the first dependency that cannot be loaded ahead of a call, or -1. */
-export async function firstStale(dependencies: (() => Promise<unknown>)[]): Promise<number> {
-  installGlobals();
-  globalThis.Buffer = Buffer;
-  for (const [index, load] of dependencies.entries()) {
-    let failed = false;
-    const touched = await observe(load, () => {
-      failed = true;
-    });
-    if (failed || touched.length > 0) return index;
-  }
-  return -1;
 }
