@@ -7,6 +7,7 @@ import { runEsbuild } from "./esbuild.mjs";
 import { SDK } from "./job.mjs";
 import { isOurs, modules, RUNTIME } from "./modules.mjs";
 import { guestFiles, trace } from "./positions.mjs";
+import { publishedPlugin } from "./published.mjs";
 import { splitConciv } from "./split.mjs";
 import { TRACKING, withTracking } from "./tracking.mjs";
 
@@ -122,6 +123,7 @@ export async function bundle({ job, installed, builds, parts }, target, root) {
     plugins: [
       interfaces(target),
       dataModules(parts?.locales ?? {}),
+      publishedPlugin(job),
       modules(installed),
       fixedTimeZone,
       splitConciv("server"),

@@ -14,7 +14,7 @@ import { environmentNames, environmentNotes, speedNotes } from "./notes.mjs";
 import { partsFor } from "./parts.mjs";
 import { bundleForSurvey, planSnapshot, survey } from "./survey.mjs";
 import { unicodeProperties } from "./unicode.mjs";
-import { refuseAbsent, refuseFrameworkFeatures } from "./unsupported.mjs";
+import { absenceNotes, refuseAbsent, refuseFrameworkFeatures } from "./unsupported.mjs";
 import { usesOf } from "./uses.mjs";
 
 /**
@@ -67,7 +67,7 @@ function settingsFor(file) {
 async function examine(bare) {
   const bundled = await bundleForSurvey(bare);
   const uses = usesOf(bare.job, bundled);
-  refuseAbsent(uses);
+  refuseAbsent(bare.job, uses);
   const source = { ...bare, parts: partsFor(bundled) };
   return { source, bundled, uses, found: await survey(source, uses) };
 }
@@ -93,13 +93,14 @@ async function examineBuilds(job) {
 /** @param {import("./job.mjs").Job} job */
 async function build(job) {
   const { source, bundled, uses, found } = await examineBuilds(job);
-  refuseFrameworkFeatures(found.format, uses);
+  refuseFrameworkFeatures(job, found.format, uses);
   const tools = describe(job, found, uses);
   const cardInputs = await buildCards(source, tools);
   const names = tools.map(({ file }) => file);
   const notes = [
     ...source.installed.notes,
     ...found.tools.flatMap((tool) => tool.notes ?? []),
+    ...absenceNotes(job, found.format, uses),
     ...environmentNotes(environmentNames(uses, found), names),
     ...speedNotes(found),
   ];

@@ -61,5 +61,10 @@ export const adapt: Adapter = async (module, { describing }) => {
   const plugin = toPlugin("apply" in module ? module : module.default);
   const harness = new Harness();
   await harness.run(plugin, await configOf(plugin, describing));
+  if (describing && harness.definitions.size === 0) {
+    const absent = harness.absent();
+    const hint = absent.length > 0 ? `, and without the service \`${absent.join("`, `")}\`` : "";
+    throw new Error(`the plugin registers no tool with its default config and no files${hint}`);
+  }
   return [...harness.definitions].map((definition) => toTool(definition, plugin, harness));
 };

@@ -50,6 +50,12 @@ export class Harness {
     return this.#services.has(service);
   }
 
+  /** The services that the plugin, or a part of it, asked for in vain. */
+  absent(): string[] {
+    const awaited = [...this.waiting.keys()].flatMap((plugin) => plugin.requires);
+    return [...new Set([...this.wanted, ...awaited])].filter((name) => !this.has(name));
+  }
+
   /** The outermost plugin starts even without a service that it requires, since its tools may not use that. */
   async run(plugin: Plugin, config: unknown): Promise<void> {
     for (const name of plugin.requires) this.wanted.add(name);
