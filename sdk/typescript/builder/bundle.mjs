@@ -66,14 +66,18 @@ function interfaces(target) {
 
 /**
  * Schemastery's helper library asks the clock for the time zone as it loads, which would keep every
- * plugin with a `Config` out of the snapshot. The engine's zone is always UTC.
+ * plugin with a `Config` out of the snapshot. The engine's zone is always UTC. It also has one
+ * `toLocaleDateString()`, for which every such plugin would carry 24 MB of locale data.
  * @type {import("esbuild").Plugin}
  */
 const fixedTimeZone = {
   name: "fixed-time-zone",
   setup(build) {
     build.onLoad({ filter: /node_modules.*cosmokit.*\.[cm]?js$/ }, ({ path: file }) => ({
-      contents: fs.readFileSync(file, "utf8").replace(/new Date\(\)(?=\)?\.getTimezoneOffset\(\))/g, "new Date(0)"),
+      contents: fs
+        .readFileSync(file, "utf8")
+        .replace(/new Date\(\)(?=\)?\.getTimezoneOffset\(\))/g, "new Date(0)")
+        .replace(".toLocaleDateString()", '.toJSON().replace(/(\\d+)-0?(\\d+)-0?(\\d+)T.*/, "$$2/$$3/$$1")'),
     }));
   },
 };

@@ -64,6 +64,16 @@ function fileOf(job, { format, tools }, name) {
 }
 
 /**
+ * A store belongs to one component, and each tool is one.
+ * @param {Described[]} tools
+ */
+export function storeNotes(tools) {
+  const keepers = tools.filter(({ manifest }) => Object(manifest.needs).store);
+  if (keepers.length < 2) return [];
+  return ["Each of its tools has a store of its own. If they share data, configure a folder in the workspace for it."];
+}
+
+/**
  * Rendering takes a second instance, which a conciv tool needs only for an image.
  * @param {string} format
  * @param {import("./uses.mjs").Use[]} uses

@@ -7,7 +7,7 @@ import { bundle, loader, runtimeFile, withFacts } from "./bundle.mjs";
 import { buildCards } from "./card.mjs";
 import { componentize, StaleSnapshot, select } from "./componentize.mjs";
 import { install } from "./dependencies.mjs";
-import { describe } from "./describe.mjs";
+import { describe, storeNotes } from "./describe.mjs";
 import { REJECTIONS_ADDRESS } from "./engine.mjs";
 import { BuildError, report, runJob } from "./job.mjs";
 import { environmentNames, environmentNotes, speedNotes } from "./notes.mjs";
@@ -101,6 +101,7 @@ async function build(job) {
     ...source.installed.notes,
     ...found.tools.flatMap((tool) => tool.notes ?? []),
     ...absenceNotes(job, found.format, uses),
+    ...storeNotes(tools),
     ...environmentNotes(environmentNames(uses, found), names),
     ...speedNotes(found),
   ];

@@ -1,5 +1,6 @@
 // Traces a bundle's lines back to the author's files and to their dependencies.
 
+import fs from "node:fs";
 import path from "node:path";
 import { eachMapping, TraceMap } from "@jridgewell/trace-mapping";
 import { isAuthors, isOurs, packageOf } from "./modules.mjs";
@@ -10,7 +11,12 @@ import { isAuthors, isOurs, packageOf } from "./modules.mjs";
  * @param {import("esbuild").Metafile} metafile
  */
 export function guestFiles(job, metafile) {
-  const names = new Set(["<stdin>"]);
+  // No edge leads to a file that is imported by a pattern, as in `import("./parts/" + name + ".js")`.
+  const own = Object.keys(metafile.inputs).filter((name) => {
+    const file = path.resolve(job.work, name);
+    return isAuthors(file) && fs.existsSync(file);
+  });
+  const names = new Set(["<stdin>", ...own]);
   // The loop also visits what it adds.
   for (const name of names) {
     for (const edge of metafile.inputs[name]?.imports ?? []) {

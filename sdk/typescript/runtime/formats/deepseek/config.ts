@@ -40,7 +40,7 @@ function sampleOf(Config: unknown): Json {
 /** There is no config at build time, so a required value then gets a sample. */
 export async function configOf(plugin: Plugin, describing: boolean): Promise<unknown> {
   // Reading the config would keep the plugin's tools out of the snapshot.
-  if (!plugin.Config && plugin.arity < 2) return {};
+  if (!plugin.Config && !plugin.takesConfig) return {};
   const given = config();
   for (const [field, secret] of secretFields(plugin)) {
     if (!given[field] && env[secret]) given[field] = env[secret];

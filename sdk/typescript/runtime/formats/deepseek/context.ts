@@ -22,7 +22,11 @@ export interface Context {
 const ABSENT = "a plugin has tools, fs, systemPrompt, settings, credentials and logger here";
 
 function createLogger(): object {
-  const logger = { debug: console.debug, info: console.info, warn: console.warn, error: console.error };
+  const at =
+    (level: "debug" | "info" | "warn" | "error") =>
+    (...parts: unknown[]) =>
+      console[level](...parts);
+  const logger = { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
   return Object.assign(() => logger, logger);
 }
 
@@ -101,7 +105,7 @@ export class Harness {
       provide: (name: string, service: unknown) => this.#provide(name, service),
       plugin: (plugin: unknown, config: unknown) => this.#add(toPlugin(plugin), config),
       inject: (services: unknown, start: Plugin["start"]) =>
-        this.#add({ requires: requiredServices(services), arity: 1, start }, undefined),
+        this.#add({ requires: requiredServices(services), takesConfig: false, start }, undefined),
       // The instance ends with the call, so nothing is left to dispose of.
       effect: (setUp: () => unknown) => setUp(),
     };

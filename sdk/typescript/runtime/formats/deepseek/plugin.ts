@@ -7,8 +7,7 @@ export interface Plugin {
   Config?: unknown;
   /** The services without which it does not start. */
   requires: string[];
-  /** How many arguments it takes. The second is its config. */
-  arity: number;
+  takesConfig: boolean;
   start(ctx: object, config: unknown): unknown;
 }
 
@@ -22,12 +21,19 @@ export function requiredServices(inject: unknown = []): string[] {
   return Object.keys(table).filter((name) => Object(table[name]).required !== false);
 }
 
-const isClass = (value: unknown): boolean => /^class\b/.test(Function.prototype.toString.call(value));
+const textOf = (main: Start): string => Function.prototype.toString.call(main);
+const isClass = (main: Start): boolean => /^class\b/.test(textOf(main));
+
+/** `length` does not count a parameter with a default, as in `apply(ctx, config = {})`. */
+function takesConfig(main: Start): boolean {
+  const [parameters] = textOf(main).split(")", 1);
+  return main.length > 1 || isClass(main) || parameters.includes(",") || parameters.includes("...");
+}
 
 export function toPlugin(value: unknown): Plugin {
   const { name, Config, inject, apply } = Object(value);
   const main: Start | undefined = typeof value === "function" && !Object.hasOwn(value, "apply") ? value : apply;
   if (typeof main !== "function") throw new Error("it is no plugin; export `apply(ctx, config)`");
   const start: Start = isClass(main) ? (ctx, config) => Reflect.construct(main, [ctx, config]) : main.bind(value);
-  return { name, Config, requires: requiredServices(inject), arity: main.length, start };
+  return { name, Config, requires: requiredServices(inject), takesConfig: takesConfig(main), start };
 }
