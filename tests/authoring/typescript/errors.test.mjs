@@ -73,7 +73,14 @@ const CASES = {
     { "tool.ts": `import { object } from "yup"; ${REST.replace('{ type: "object" }', "object()")}` },
     /a yup schema that cannot give JSON Schema/,
   ],
-  service: [plugin("", 'export const inject = ["tools", "jobs"];'), /the injected service `jobs` is not supported/],
+  service: [
+    plugin("title: ctx.llm.model", 'export const inject = ["tools", "llm"];'),
+    /tool\.ts:3:\d+: ctx\.llm\.model is not supported/,
+  ],
+  waiting: [
+    { "tool.ts": 'export const apply = (ctx) => ctx.inject(["web"], () => {});' },
+    /registers no tool .* without the service `web`/,
+  ],
   jobs: [plugin("run: () => ctx.jobs.start({})"), /tool\.ts:3:\d+: ctx\.jobs is not supported/],
   policy: [
     plugin('hook: ctx.on("tools/pre-execute", () => {})'),
@@ -84,10 +91,10 @@ const CASES = {
     /tool\.ts:3:\d+: t: parameters\.n\.minimum is not part of the parameter DSL/,
   ],
   open: [plugin('parameters: { o: { type: "object" } }'), /parameters\.o\.additionalProperties must be true or false/],
-  client: [extension(".client(() => 1)"), /tool\.tsx:2:\d+: t: \.client\(\) is not supported/],
-  routes: [
-    extension(".server(() => 1)", '.server(({ app }) => { app.get("/", () => 1); })'),
-    /tool\.tsx:3:\d+: the extension's `app` is not supported/,
+  client: [extension(".client(() => 1)"), /it has no tool with \.server\(\)/],
+  sessions: [
+    extension(".server(() => 1)", ".server(({ sessions }) => { sessions.list(); })"),
+    /tool\.tsx:3:\d+: the server's sessions\.list is not supported/,
   ],
   frontend: [cmnd('name: "a", functionType: "frontend"'), /a: functionType "frontend" is not supported/],
   twins: [cmnd('name: "a"', 'name: "A"'), /A: two tools have this name/],

@@ -119,12 +119,11 @@ test("a CMND tool gets each call's context, and the host's variables are not ask
 test("a conciv tool asks for approval, and its extension boots and is disposed of on each call", async () => {
   const { notes } = await project.build("guarded", {
     "tsconfig.json": JSON.stringify({ compilerOptions: { jsx: "preserve", jsxImportSource: "solid-js" } }),
-    "badge.tsx": 'export const name = "t"; export const badges = [() => <b>ok</b>]; globalThis.kept = badges;',
+    "badge.tsx": 'export const name = "guarded"; export const badges = [() => <b>ok</b>]; globalThis.kept = badges;',
     "tool.tsx": `import { defineExtension, defineTool, toolError } from "@conciv/extension";
       import { appendFileSync } from "node:fs";
       import { badges, name } from "./badge.tsx";
-      // Only the engine has InternalError, so only the first snapshot finds the randomness.
-      const drawn = typeof InternalError === "undefined" ? 0 : Math.random();
+      const drawn = Math.random();
       const tool = defineTool({ name, description: "d", approval: "ask", inputSchema: { type: "object" } })
         .server(async ({ jam }, { cwd }) => {
           if (jam) throw toolError("JAMMED", { message: "It jammed." });
@@ -134,7 +133,7 @@ test("a conciv tool asks for approval, and its extension boots and is disposed o
       export default defineExtension({ name: "e", tools: [tool] })
         .server(({ cwd }) => ({ context: { cwd }, dispose: () => appendFileSync("log", "disposed") }));`,
   });
-  assert.match(notes.join(), /load again on every call/);
+  assert.match(notes.join(), /runs again on every call/);
   project.setFiles({});
   await project.grant("guarded", "--write", ".");
   assert.equal((await project.error("guarded")).kind, "denied");
@@ -153,7 +152,7 @@ test("a DeepSeek plugin builds without the config that it requires", async () =>
         const upper = prefix.toUpperCase();
         const parameters = { id: { oneOf: [{ type: "string" }, { type: "integer" }], required: true }, extra: { type: "json" } };
         ctx.tools.register(defineTool({
-          name: "t", description: "d", parameters, timeoutMs: 5000,
+          name: "keyed", description: "d", parameters, timeoutMs: 5000,
           execute: ({ id }, { signal }) => (signal.aborted ? "late" : upper + id),
         }));
       }`,
@@ -162,4 +161,143 @@ test("a DeepSeek plugin builds without the config that it requires", async () =>
   await project.grant("keyed", "--config", "prefix=no-");
   assert.equal(await project.value("keyed", { id: 1, extra: [null] }), "NO-1");
   assert.equal((await project.error("keyed", { id: true })).kind, "invalid_input");
+});
+
+const PLUGIN_PACKAGE = JSON.stringify({ peerDependencies: { "@deepseek-ai/dsh-tools": "*" } });
+
+/** Whether a component's snapshot holds a manifest with these instructions. */
+function hasInstructions(tool, text) {
+  const component = fs.readFileSync(path.join(project.folder, `tools/${tool}.wasm`));
+  return component.includes(`"instructions":${JSON.stringify(text)}`);
+}
+
+test("a plugin's package gets files, settings, credentials and a prompt, and is told what it lacks", async (context) => {
+  const { tools, notes } = await project.build("desk", path.join(SOURCES, "desk"), { entry: "src/index.ts" });
+  assert.deepEqual(tools, ["desk_run"]);
+  const run = (action, ...args) => project.value("desk_run", { action, args });
+  const fail = (action, ...args) => project.error("desk_run", { action, args });
+
+  await context.test("the build names what is left out, and asks for what is used", async () => {
+    for (const expected of [
+      /service `subagents` is left out\. A call that uses it fails/,
+      /service `approval` is left out\. The plugin goes on without it/,
+      /part of the plugin that injects `webServer` is left out/,
+      /listens to session\/created/,
+      /prompt context desk:clock is left out/,
+      /node:worker_threads\.Worker is left out\. A call that reaches tools\/desk\/src\/index\.ts:\d+/,
+      /`apiKey` is a key\. Supply it with `toolcell secret set DESK_API_KEY/,
+    ]) {
+      assert.match(notes.join("\n"), expected);
+    }
+    assert.ok(hasInstructions("desk_run", "Tidy the desk.\n\nThen call desk_run."));
+    const needs = await project.succeed(["inspect", "desk_run"]);
+    for (const expected of [/write/, /DESK_TOKEN/]) assert.match(needs, expected);
+    assert.match((await fail("delegate")).message, /ctx\.subagents\.start is not supported/);
+    assert.match((await fail("thread")).message, /`Worker` of node:worker_threads is not supported/);
+    assert.equal((await project.error("desk_run", { action: "x" })).kind, "invalid_input");
+  });
+
+  await context.test("ctx.fs keeps to the grants, and has the harness's errors", async () => {
+    project.setFiles({ "b.txt": "one\r\ntwo\r\ntwo\r\n", "A.bin": "\0", "sub/c.txt": "c", ".env": "KEY=1" });
+    assert.equal((await fail("read", "b.txt")).code, "FS_PERMISSION_DENIED");
+    await project.grant("desk_run", "--write", ".");
+    assert.deepEqual(await run("list", "."), ["A.bin file", "b.txt file", "sub directory"]);
+    assert.equal(await run("read", path.join(project.workspace, "sub/c.txt")), "c");
+    for (const [code, ...call] of [
+      ["FS_NOT_FOUND", "read", "gone"],
+      ["FS_NOT_FOUND", "read", ".env"],
+      ["FS_NOT_TEXT", "read", "A.bin"],
+      ["FS_NOT_REGULAR_FILE", "read", "sub"],
+      ["FS_PERMISSION_DENIED", "read", "../outside"],
+      ["FS_NOT_DIRECTORY", "list", "b.txt"],
+      ["FS_AMBIGUOUS_EDIT", "edit", "b.txt", "two", "2"],
+      ["FS_EDIT_NOT_FOUND", "edit", "b.txt", "three", "3"],
+      ["FS_NOT_OBSERVED", "create", "b.txt", "x"],
+      ["FS_STALE_VERSION", "writeTwice", "sub/c.txt"],
+    ]) {
+      assert.equal((await fail(...call)).code, code, call.join(" "));
+    }
+    assert.equal(await run("edit", "b.txt", "one\ntwo", "$&1"), "$&1\ntwo\n");
+    assert.equal(await run("create", "new/d.txt", "d"), "create");
+    assert.deepEqual([project.files()["b.txt"], project.files()["new/d.txt"]], ["$&1\r\ntwo\r\n", "d"]);
+  });
+
+  await context.test("settings come from the config, and credentials from secrets", async () => {
+    assert.deepEqual(await run("settings"), { drawers: 2, apiKey: "" });
+    assert.equal(await run("token"), null);
+    for (const name of ["DESK_TOKEN", "DESK_API_KEY"]) {
+      await project.succeed(["secret", "set", name, "--host", "desk.example"], "the-real-key");
+    }
+    const secrets = ["--secret", "DESK_TOKEN", "--secret", "DESK_API_KEY"];
+    await project.grant("desk_run", ...secrets, "--config", 'desk={"drawers":5}');
+    const { drawers, apiKey } = await run("settings");
+    assert.equal(drawers, 5);
+    for (const placeholder of [apiKey, await run("token")]) assert.ok(placeholder && placeholder !== "the-real-key");
+    await project.grant("desk_run", "--config", 'desk={"drawers":"many"}');
+    assert.equal((await fail("settings")).code, "invalid_config");
+  });
+});
+
+test("a plugin may be a function with a default config, and hold a service and other plugins", async () => {
+  const source = `import { Service } from "@deepseek-ai/cordis";
+    class Greeter extends Service {
+      constructor(ctx, config) { super(ctx, "greeter"); this.word = config.word; }
+    }
+    const tools = {
+      inject: ["tools", "greeter"],
+      apply(ctx) {
+        ctx.on("greet", (name, next) => next() + "!");
+        ctx.tools.register({
+          name: "greet", description: "d", parameters: { name: { type: "string", required: true } },
+          execute: ({ name }) => ctx.waterfall("greet", name, () => ctx.greeter.word + " " + name),
+        });
+      },
+    };
+    export default function plugin(ctx, config = { word: "default" }) {
+      ctx.plugin(tools);
+      ctx.plugin(Greeter, config);
+    }
+    plugin.inject = ["tools"];`;
+  await project.build("nested", { "package.json": PLUGIN_PACKAGE, "index.js": source }, { entry: "index.js" });
+  await project.grant("greet", "--config", "word=Hello");
+  assert.equal(await project.value("greet", { name: "you" }), "Hello you!");
+});
+
+test("a folder of conciv extensions builds its tools, and names what needs the page", async () => {
+  const files = {
+    "extensions/notes.tsx": `import { defineExtension, defineTool, getExtensionApi, imageResult } from "@conciv/extension";
+      import { Button } from "@conciv/ui-kit-chat";
+      import { inputSchema } from "./shared.ts";
+      const title = document.title;
+      const add = defineTool({ name: "notes.add", description: "d", inputSchema })
+        .server(({ draw }) => (draw ? imageResult("image/png", "AQID", { size: 3 }) : "added"))
+        .render(() => <Button />);
+      const point = defineTool({ name: "notes.point", description: "d", inputSchema }).client(() => title);
+      function Panel() { return <Button>{getExtensionApi("notes").useSlot()}</Button>; }
+      export default defineExtension({ name: "notes", Component: Panel, systemPrompt: "Keep notes.", tools: [add, point] })
+        .client(() => ({ title }))
+        .server(({ app }) => {
+          app.get("/notes", () => []);
+          return { context: {}, turnEnd() {} };
+        });`,
+    "extensions/shared.ts": 'export const inputSchema = { type: "object" };',
+    "extensions/theme.ts": `import { defineExtension } from "@conciv/extension";
+      export default defineExtension({ name: "theme", theme: { accent: import.meta.env.ACCENT } });`,
+  };
+  const { tools, notes } = await project.build("conciv", files, { entry: "extensions" });
+  assert.deepEqual(tools, ["notes_add"]);
+  assert.deepEqual(notes, [
+    "Its cards are left out, since they need conciv's page: @conciv/ui-kit-chat.",
+    "notes: there is no page here, so these are left out: `Component`, `.client()`, the page's tool notes.point, " +
+      "the routes on `app`, `turnEnd` from `.server()`.",
+    "theme is left out, since it has no tool with .server().",
+  ]);
+  assert.ok(hasInstructions("notes_add", "Keep notes."));
+  await project.serve(async ({ call }) => {
+    assert.deepEqual((await call("notes_add")).content, [{ type: "text", text: "added" }]);
+    assert.deepEqual((await call("notes_add", { draw: true })).content, [
+      { type: "image", mimeType: "image/png", data: "AQID" },
+      { type: "text", text: '{"size":3}' },
+    ]);
+  });
 });

@@ -4,7 +4,7 @@ import { config } from "../host.ts";
 import { parse, toJsonSchema } from "../schema.ts";
 import type { Adapter, Description, Json, Tool } from "../tool.ts";
 import { boot } from "./conciv/boot.ts";
-import { Extension, type ToolBuilder } from "./conciv/extension.ts";
+import { type Booted, Extension, type ToolBuilder } from "./conciv/extension.ts";
 import { describeExtension } from "./conciv/manifest.ts";
 
 /** The builder gives a folder of extensions as an array of their default exports. */
@@ -45,17 +45,24 @@ function render(_input: Json, value: unknown): unknown {
   );
 }
 
+async function bootWithConfig(extension: Extension): Promise<Booted> {
+  if (!extension.boot) return undefined;
+  return boot(extension, await parse(extension.definition.configSchema, config(), "invalid_config"));
+}
+
 function toTool(extension: Extension, tool: ToolBuilder, neighbours: Extension[]): Tool {
   const { name, definition, handler } = tool;
   if (!handler) throw new Error(`${name}: the tool has no .server() handler; add one`);
+  let kept: Booted;
   return {
     name,
     describe: () => describe(extension, tool, neighbours),
     render,
     async call(input) {
       const parsed = await parse(definition.inputSchema, input, "invalid_input");
-      const { configSchema } = extension.definition;
-      const booted = extension.boot && (await boot(extension, await parse(configSchema, config(), "invalid_config")));
+      const booted = kept ?? (await bootWithConfig(extension));
+      // An instance that is kept alive keeps its context. It ends without warning, so `dispose` cannot wait for that.
+      if (!booted?.dispose) kept = booted;
       try {
         return await handler(parsed, booted?.context ?? {}, { sessionId: "", model: null });
       } finally {
