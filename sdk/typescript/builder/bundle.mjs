@@ -127,7 +127,7 @@ export async function bundle({ job, installed, builds, parts }, target, root) {
     plugins: [
       interfaces(target),
       dataModules(parts?.locales ?? {}),
-      publishedPlugin(job),
+      publishedPlugin(job, installed),
       modules(installed),
       fixedTimeZone,
       splitConciv("server"),

@@ -21,15 +21,16 @@ export function isPluginPackage({ source, entry, handler }) {
 /**
  * It must come before the plugin of modules.mjs, which loads what this resolves.
  * @param {import("./job.mjs").Job} job
+ * @param {import("./dependencies.mjs").Installed} installed
  * @returns {import("esbuild").Plugin}
  */
-export function publishedPlugin(job) {
+export function publishedPlugin(job, installed) {
   return {
     name: "published-plugin",
     setup(build) {
       if (!isPluginPackage(job)) return;
       build.onResolve({ filter: /^[a-z]/ }, ({ path: specifier, importer }) => {
-        if (!isBuiltin(specifier) || !isAuthors(importer)) return undefined;
+        if (!isBuiltin(specifier) || !isAuthors(importer) || installed.names.has(specifier)) return undefined;
         return { path: specifier.replace(/^node:/, ""), namespace: "builtin", sideEffects: false };
       });
     },

@@ -37,7 +37,7 @@ function whyAbsent(name) {
   if (remedy) return `${name} is not supported: ${remedy}`;
   const [, module, exported] =
     /^node:([\w/]+)\.(\w+)$/.exec(name.replace("node:fs.promises.", "node:fs/promises.")) ?? [];
-  if (!module || (NODE_MODULES.has(module) && !absentFrom(module).includes(exported))) return undefined;
+  if (!NODE_MODULES.has(module) || !absentFrom(module).includes(exported)) return undefined;
   return explainAbsent(exported, `node:${module}`);
 }
 
@@ -97,8 +97,16 @@ export function refuseFrameworkFeatures(job, format, uses) {
  */
 export function absenceNotes(job, format, uses) {
   if (!isPluginPackage(job)) return [];
+  const ofAbsentModules = uses.filter(({ name }) => {
+    const module = /^node:([\w/]+)\.\w+$/.exec(name)?.[1];
+    return module !== undefined && !NODE_MODULES.has(module);
+  });
   const notes = new Map();
-  for (const { name, place } of [...absentFromRuntime(uses), ...absentFromFramework(format, uses)]) {
+  for (const { name, place } of [
+    ...ofAbsentModules,
+    ...absentFromRuntime(uses),
+    ...absentFromFramework(format, uses),
+  ]) {
     if (!notes.has(name)) notes.set(name, `${name} is left out. A call that reaches ${shown(place)} fails.`);
   }
   return [...notes.values()];

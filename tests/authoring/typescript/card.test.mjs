@@ -13,8 +13,9 @@ const inSdk = createRequire(path.join(REPOSITORY, "sdk/typescript/package.json")
 const { Window } = await import(pathToFileURL(inSdk.resolve("happy-dom")).href);
 const { scratch } = new Project();
 
-async function cardsOf(source, ...names) {
-  const job = { source, entry: path.join(source, "tool.tsx"), work: scratch };
+async function cardsOf(entry, ...names) {
+  const source = path.dirname(entry);
+  const job = { project: source, source, entry, work: scratch };
   const tools = names.map((name) => ({ name, hasComponent: true, manifest: {} }));
   await buildCards({ job, installed: install(job) }, tools);
   return tools.map(({ manifest }) => manifest.card);
@@ -39,7 +40,7 @@ function show(context, html) {
   };
 }
 
-const [board] = await cardsOf(path.join(EXAMPLES, "todo_board"), "todo_board");
+const [board] = await cardsOf(path.join(EXAMPLES, "todo_board/tool.tsx"), "todo_board");
 const value = { notes: [{ file: "a.c", line: 2, marker: "TODO", text: "<b>x</b>" }] };
 
 test("a card holds neither server code nor a way to the network", () => {
@@ -91,7 +92,7 @@ test("each tool gets its own component, which may destructure its props", async 
       const shownOne = one.render(({ result }) => <p class="one">{result ? result.content : "waiting"}</p>);
       export default defineExtension({ name: "pair", tools: [shownOne, two] });`,
   });
-  const [one, two] = await cardsOf(source, "one", "two");
+  const [one, two] = await cardsOf(path.join(source, "tool.tsx"), "one", "two");
   assert.doesNotMatch(one, /only-for-the-server/);
   assert.match(one, /\.one\{color:teal\}/);
   const { notify, shown } = show(context, one);
@@ -99,4 +100,20 @@ test("each tool gets its own component, which may destructure its props", async 
   notify("tool-result", { content: [{ type: "text", text: "ready" }] });
   assert.deepEqual(shown(), ["done", "ready"]);
   assert.deepEqual(show(context, two).shown(), ["running", "</script><!-- two"]);
+});
+
+test("a card is found in a folder of extensions, and holds none of the page's code", async (context) => {
+  const source = path.join(scratch, "conciv");
+  writeFiles(source, {
+    "extensions/helper.ts": 'export const word = "shown";',
+    "extensions/notes.tsx": `import { defineExtension, defineTool } from "@conciv/extension";
+      import { Button } from "@conciv/ui-kit-chat";
+      import { word } from "./helper.ts";
+      const add = defineTool({ name: "notes.add" }).render(() => <p>{word}</p>);
+      export default defineExtension({ name: "notes", tools: [add], Component: () => <Button /> })
+        .client(() => "only-for-the-page");`,
+  });
+  const [card] = await cardsOf(path.join(source, "extensions"), "notes.add");
+  assert.doesNotMatch(card, /only-for-the-page/);
+  assert.deepEqual(show(context, card).shown(), ["running", "shown"]);
 });
