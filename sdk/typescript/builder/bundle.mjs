@@ -7,6 +7,7 @@ import { runEsbuild } from "./esbuild.mjs";
 import { SDK } from "./job.mjs";
 import { isOurs, modules, RUNTIME } from "./modules.mjs";
 import { guestFiles, trace } from "./positions.mjs";
+import { publishedPlugin } from "./published.mjs";
 import { splitConciv } from "./split.mjs";
 import { TRACKING, withTracking } from "./tracking.mjs";
 
@@ -65,14 +66,18 @@ function interfaces(target) {
 
 /**
  * Schemastery's helper library asks the clock for the time zone as it loads, which would keep every
- * plugin with a `Config` out of the snapshot. The engine's zone is always UTC.
+ * plugin with a `Config` out of the snapshot. The engine's zone is always UTC. It also has one
+ * `toLocaleDateString()`, for which every such plugin would carry 24 MB of locale data.
  * @type {import("esbuild").Plugin}
  */
 const fixedTimeZone = {
   name: "fixed-time-zone",
   setup(build) {
     build.onLoad({ filter: /node_modules.*cosmokit.*\.[cm]?js$/ }, ({ path: file }) => ({
-      contents: fs.readFileSync(file, "utf8").replace(/new Date\(\)(?=\)?\.getTimezoneOffset\(\))/g, "new Date(0)"),
+      contents: fs
+        .readFileSync(file, "utf8")
+        .replace(/new Date\(\)(?=\)?\.getTimezoneOffset\(\))/g, "new Date(0)")
+        .replace(".toLocaleDateString()", '.toJSON().replace(/(\\d+)-0?(\\d+)-0?(\\d+)T.*/, "$$2/$$3/$$1")'),
     }));
   },
 };
@@ -122,6 +127,7 @@ export async function bundle({ job, installed, builds, parts }, target, root) {
     plugins: [
       interfaces(target),
       dataModules(parts?.locales ?? {}),
+      publishedPlugin(job, installed),
       modules(installed),
       fixedTimeZone,
       splitConciv("server"),

@@ -4,14 +4,15 @@
 import { getEnvironment } from "wasi:cli/environment@0.2.12";
 import { toLoadError } from "./failure.ts";
 import { adapt as cmnd } from "./formats/cmnd.ts";
-import { adapt as conciv, Extension } from "./formats/conciv.ts";
+import { adapt as conciv } from "./formats/conciv.ts";
 import { adapt as deepseek } from "./formats/deepseek.ts";
 import { adapt as plain } from "./formats/plain.ts";
+import { formatOf } from "./formats/recognise.ts";
 import { observe } from "./freshness.ts";
 import { type Loaded, type Loaders, watchLoading } from "./loading.ts";
 import process from "./node/process.ts";
 import { type Parts, prepareEngine } from "./prepare.ts";
-import { type Description, holderOf, type Json, type Tool } from "./tool.ts";
+import type { Description, Json, Tool } from "./tool.ts";
 
 const ADAPTERS = { cmnd, conciv, deepseek, plain };
 
@@ -24,13 +25,6 @@ export interface Survey {
   variables: string[];
   modules: Loaded[];
   error?: { place?: string; message: string };
-}
-
-function formatOf(module: Json): Survey["format"] {
-  if (module.default instanceof Extension) return "conciv";
-  if (Array.isArray(module.default) || Array.isArray(holderOf(module, "tools").tools)) return "cmnd";
-  const isPlugin = Object.hasOwn(holderOf(module, "apply"), "apply") || "inject" in holderOf(module, "inject");
-  return isPlugin && !("handler" in module) ? "deepseek" : "plain";
 }
 
 interface Source {
