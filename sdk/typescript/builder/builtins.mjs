@@ -11,23 +11,30 @@ const FOLDER = path.join(SDK, "runtime/node");
 export const NODE_MODULES = new Map([
   ["assert", "assert.ts"],
   ["assert/strict", "assert-strict.ts"],
+  ["async_hooks", "async-hooks.ts"],
   ["buffer", "buffer.ts"],
   ["child_process", "child-process.ts"],
+  ["console", "console.ts"],
   ["constants", "constants.ts"],
   ["crypto", "crypto.ts"],
+  ["diagnostics_channel", "diagnostics-channel.ts"],
   ["events", "events.ts"],
   ["fs", "fs.ts"],
   ["fs/promises", "fs-promises.ts"],
   ["http", "http.ts"],
   ["https", "https.ts"],
   ["module", "module.ts"],
+  ["net", "net.ts"],
   ["os", "os.ts"],
   ["path", "path.ts"],
   ["path/posix", "path.ts"],
+  ["path/win32", "path-win32.ts"],
   ["perf_hooks", "perf-hooks.ts"],
   ["process", "process.ts"],
+  ["punycode", "punycode.ts"],
   ["querystring", "querystring.ts"],
   ["readline", "readline.ts"],
+  ["readline/promises", "readline-promises.ts"],
   ["stream", "stream.ts"],
   ["stream/consumers", "stream-consumers.ts"],
   ["stream/promises", "stream-promises.ts"],
@@ -38,11 +45,34 @@ export const NODE_MODULES = new Map([
   ["tty", "tty.ts"],
   ["url", "url.ts"],
   ["util", "util.ts"],
+  ["util/types", "util-types.ts"],
   ["zlib", "zlib.ts"],
 ]);
 
-/** Packages wrap these modules' functions as they load, without asking whether they exist. */
-const WRAPPED = ["child_process", "fs", "fs/promises", "http", "https"];
+/** Modules that cannot do their job here, with the few members that packages use as they load. */
+const REMNANTS = new Map([
+  ["tls", "tls.ts"],
+  ["worker_threads", "worker-threads.ts"],
+]);
+
+/** Packages wrap or extend these modules' functions as they load, without asking whether they exist. */
+const WRAPPED = [
+  "async_hooks",
+  "child_process",
+  "crypto",
+  "fs",
+  "fs/promises",
+  "http",
+  "https",
+  "net",
+  "os",
+  "perf_hooks",
+  "readline",
+  "readline/promises",
+  "tty",
+  "util",
+  "zlib",
+];
 
 /** @param {string} module */
 const nodesOwn = (module) => createRequire(import.meta.url)(`node:${module}`);
@@ -76,27 +106,37 @@ export function absentFrom(module) {
 }
 
 /**
+ * The values of Node's module that are not code, such as `constants` and `dns.ADDRCONFIG`.
+ * @param {string} module
+ */
+function constantsOf(module) {
+  const own = nodesOwn(module);
+  const isConstant = (/** @type {string} */ name) =>
+    name === "constants" || (/^[A-Z\d_]+$/.test(name) && typeof own[name] !== "function");
+  const names = Object.keys(own).filter(isConstant);
+  return Object.fromEntries(names.map((name) => [name, own[name]]));
+}
+
+/**
  * The CommonJS module that a dependency gets. A package's Node build imports much that a tool never
  * reaches, so a missing function fails only once it is called.
  * @param {string} module
  */
 export function commonJsFor(module) {
-  const lines = [];
+  const required = (/** @type {string} */ file) => `require(${JSON.stringify(path.join(FOLDER, file))})`;
+  const file = NODE_MODULES.get(module) ?? REMNANTS.get(module);
+  const lines = file ? [`module.exports = ${required(file)}.default;`] : [];
   /** @type {string[]} */
   let absent = [];
-  if (NODE_MODULES.has(module)) {
-    lines.push(`module.exports = require(${JSON.stringify(fileOfModule(module))}).default;`);
-    if (WRAPPED.includes(module)) absent = absentFrom(module);
-  } else {
-    const { constants } = nodesOwn(module);
-    if (constants) lines.push(`module.exports.constants = ${JSON.stringify(constants)};`);
-    if (module === "worker_threads") lines.push("module.exports.isMainThread = true;");
+  if (WRAPPED.includes(module)) absent = absentFrom(module);
+  if (!NODE_MODULES.has(module)) {
+    lines.push(`Object.assign(module.exports, ${JSON.stringify(constantsOf(module))});`);
     absent = Object.keys(nodesOwn(module));
   }
+  if (module === "dns" || module === "readline")
+    lines.push(`module.exports.promises = require("node:${module}/promises");`);
   const functions = absent.filter((name) => typeof nodesOwn(module)[name] === "function");
-  if (functions.length > 0) {
-    const helper = `require(${JSON.stringify(path.join(FOLDER, "exports.ts"))})`;
-    lines.push(`${helper}.addRefusals(module.exports, "${module}", ${JSON.stringify(functions)});`);
-  }
+  if (functions.length > 0)
+    lines.push(`${required("exports.ts")}.addRefusals(module.exports, "${module}", ${JSON.stringify(functions)});`);
   return lines.join("\n");
 }

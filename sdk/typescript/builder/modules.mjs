@@ -12,6 +12,7 @@ const REPLACED = new Map([
   ["toolcell", "toolcell.ts"],
   ["dotenv", "formats/dotenv.ts"],
   ["dotenv/config", "formats/dotenv.ts"],
+  ["undici", "node/undici.ts"],
   ["@conciv/extension", "formats/conciv.ts"],
   ["@deepseek-ai/dsh-tools", "formats/deepseek.ts"],
   ["@deepseek-ai/dsh-llm", "formats/deepseek.ts"],

@@ -9,6 +9,9 @@ import { RUNTIME } from "./modules.mjs";
 const PARTS = {
   // Code that is made during a call may name it too.
   "node/buffer.ts": /Buffer\b|Function\b|\beval\b|\.constructor\b/,
+  "node/console.ts": /\bconsole\.Console\b|\bConsole\b.*= console\b/,
+  "web/messages.ts": /\bMessage(Channel|Port|Event)\b/,
+  "web/user-timing.ts": /\bperformance\??\.(mark|measure|getEntries|clearM)/,
   "web/hmac-keys.ts": /\bimportKey\b/,
   "web/text-streams.ts": /\bText(De|En)coderStream\b/,
   "text/normalize.ts": /\.normalize\(\)|["'`]NFK?[CD]["'`]|prototype\.normalize\b/,
@@ -24,6 +27,9 @@ const PARTS = {
 
 const STREAMS = /(Read|Write)Stream\b|\.pipe\(|\bpipeline\b/;
 
+/** Turns each `await` into a call of `then`, which runtime/async-context.ts can follow. */
+const WITHOUT_AWAIT = { "async-await": false, "async-generator": false, "for-await": false };
+
 /** Each locale adds a few MB, and a table of country codes should not add hundreds. */
 const MAX_LOCALES = 16;
 const LOCALE_LITERAL = /["'`]([a-z]{2,3}(?:-[A-Z][a-z]{3})?(?:-[A-Z]{2}|-\d{3})?)(?:-u-[a-z\d-]+)?["'`]/g;
@@ -32,6 +38,7 @@ const LOCALE_LITERAL = /["'`]([a-z]{2,3}(?:-[A-Z][a-z]{3})?(?:-[A-Z]{2}|-\d{3})?
  * @typedef {object} Parts
  * @property {string[]} files
  * @property {boolean} streams Whether files and hashes should also be streams.
+ * @property {Record<string, boolean>} syntax What to add to esbuild's `supported`.
  * @property {Record<string, string>} locales Each tag that the tool may use, and the name of its data.
  */
 
@@ -83,6 +90,7 @@ export function partsFor({ guestCode, inputs }) {
   return {
     files: [...new Set(files)].map((file) => path.join(RUNTIME, file)),
     streams: STREAMS.test(guestCode),
+    syntax: /\bAsyncLocalStorage\d*\b/.test(guestCode) ? WITHOUT_AWAIT : {},
     locales: files.includes("intl/base.ts") ? localesIn(texts) : {},
   };
 }

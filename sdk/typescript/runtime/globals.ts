@@ -1,9 +1,18 @@
 // Adds the globals that ordinary code expects and the engine lacks.
 
 import process from "./node/process.ts";
+import { repairClasses } from "./web/classes.ts";
 import { followRedirects } from "./web/fetch.ts";
 import { repairWebApis } from "./web/repairs.ts";
 import { timers } from "./web/timers.ts";
+
+const NAVIGATOR = {
+  userAgent: "Node.js/20",
+  platform: "wasi",
+  hardwareConcurrency: 1,
+  language: "en-US",
+  languages: ["en-US"],
+};
 
 export function installGlobals(): void {
   Object.assign(globalThis, timers, {
@@ -13,5 +22,7 @@ export function installGlobals(): void {
     // zod would compile a parser for each object schema on each call, and use it once.
     __zod_globalConfig: { jitless: true },
   });
+  Object(globalThis).navigator ??= NAVIGATOR;
   repairWebApis();
+  repairClasses();
 }

@@ -1,5 +1,6 @@
 // Node's timers on top of the engine's, whose callbacks would trap if they threw.
 
+import { bindToContext } from "../async-context.ts";
 import { touch } from "../freshness.ts";
 import { hasRejections, takeRejections } from "../rejections.ts";
 import { reportException, reportRejections } from "../uncaught.ts";
@@ -29,10 +30,11 @@ class Timeout {
   constructor(kind: "setTimeout" | "setInterval", callback: Callback, delay: number, args: unknown[]) {
     if (typeof callback !== "function") throw new TypeError("a timer's callback must be a function");
     touch("a timer");
+    const bound = bindToContext(callback);
     const fire = () => {
       // Every promise job has run before a timer fires, so no handler can come in time any more.
       if (hasRejections()) reportRejections(takeRejections());
-      runGuarded(callback, this, args);
+      runGuarded(bound, this, args);
     };
     this.#start = () => Number(engine[kind].call(globalThis, fire, delay));
     this.#id = this.#start();
@@ -85,8 +87,10 @@ export const timers = {
   clearTimeout: clear,
   clearInterval: clear,
   clearImmediate: clear,
-  queueMicrotask: (callback: Callback) =>
-    engine.queueMicrotask.call(globalThis, () => runGuarded(callback, undefined, [])),
+  queueMicrotask(callback: Callback): void {
+    const bound = bindToContext(callback);
+    engine.queueMicrotask.call(globalThis, () => runGuarded(bound, undefined, []));
+  },
 };
 
 const PROMISIFIED = Symbol.for("nodejs.util.promisify.custom");

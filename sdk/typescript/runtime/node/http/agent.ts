@@ -1,42 +1,65 @@
 import { EventEmitter } from "../events.ts";
-import { refuseOptions } from "../exports.ts";
+import { HOST_CONNECTS, refuseConnectionOptions } from "./connection.ts";
+import { Socket } from "./socket.ts";
 
-const CONNECTION_OPTIONS = [
-  "socketPath",
-  "createConnection",
-  "lookup",
-  "localAddress",
-  "ca",
-  "cert",
-  "key",
-  "pfx",
-  "checkServerIdentity",
-];
-const REASON = "the host makes the connection";
-
-export interface Agent extends EventEmitter {
-  options: object;
-  destroy(): void;
+interface Options {
+  host?: string;
+  port?: string | number;
+  timeout?: number;
+  keepAlive?: boolean;
+  maxSockets?: number;
+  agent?: unknown;
 }
 
+export interface Agent extends EventEmitter {
+  options: Options;
+}
+
+const destinationOf = ({ host, port }: Options): string => `${host}:${port}`;
+
+/** Where each socket that an agent made was asked to lead. */
+const destinations = new WeakMap<object, string>();
+
 /** Only holds its options, since the host pools connections. It is no class, as old packages call it on `this`. */
-export function Agent(this: Agent | undefined, options: object = {}): Agent {
+export function Agent(this: Agent | undefined, options: Options = {}): Agent {
   const agent: Agent = this instanceof Agent ? this : Object.create(Agent.prototype);
-  agent.options = { ...options };
-  return agent;
+  return Object.assign(agent, {
+    options: { ...options },
+    protocol: "http:",
+    defaultPort: 80,
+    keepAlive: options.keepAlive ?? false,
+    maxSockets: options.maxSockets ?? Number.POSITIVE_INFINITY,
+    requests: {},
+    sockets: {},
+    freeSockets: {},
+  });
 }
 Object.setPrototypeOf(Agent.prototype, EventEmitter.prototype);
 // It has no sockets to close.
 Agent.prototype.destroy = () => {};
+Agent.prototype.getName = destinationOf;
+Agent.prototype.createConnection = (options: Options): Socket => {
+  refuseConnectionOptions(options);
+  const socket = new Socket();
+  destinations.set(socket, destinationOf(options));
+  return socket;
+};
 
-/** Fails for whatever would change where or how a request connects. */
-export function refuseOwnConnection(options: { agent?: unknown }): void {
-  const agent = Object(options.agent);
-  if (agent.addRequest || agent.createConnection)
-    throw new Error(`an agent that connects by itself is not supported: ${REASON}`);
-  for (const settings of [options, agent.options]) {
-    refuseOptions(settings, CONNECTION_OPTIONS, REASON);
-    if (settings?.rejectUnauthorized === false)
-      throw new Error(`\`rejectUnauthorized: false\` is not supported: ${REASON}`);
-  }
+export function SecureAgent(this: Agent | undefined, options?: Options): Agent {
+  const agent = Agent.call(this instanceof Agent ? this : Object.create(SecureAgent.prototype), options);
+  return Object.assign(agent, { protocol: "https:", defaultPort: 443 });
+}
+Object.setPrototypeOf(SecureAgent.prototype, Agent.prototype);
+
+/** A subclass may watch its connections being made, as keep-alive agents do, but not make or divert them. */
+export function socketFor(request: Options): Socket {
+  const agent = Object(request.agent || Agent.call(undefined));
+  const ownConnection = () => new Error(`an agent that connects by itself is not supported: ${HOST_CONNECTS}`);
+  if (agent.addRequest || !(agent instanceof Agent)) throw ownConnection();
+  refuseConnectionOptions(request);
+  const { options } = agent as Agent;
+  const socket = Object(agent).createConnection({ ...request, ...options }, () => {});
+  if (destinations.get(socket) !== destinationOf(request)) throw ownConnection();
+  if (options.timeout) socket.setTimeout(options.timeout);
+  return socket;
 }

@@ -2,12 +2,14 @@
 
 import { defer } from "../../web/timers.ts";
 import { Buffer } from "../buffer.ts";
+import { coded } from "../errors.ts";
 import { abortError } from "../events.ts";
 import { Writable } from "../stream.ts";
 import { urlToHttpOptions } from "../url.ts";
-import { refuseOwnConnection } from "./agent.ts";
+import { socketFor } from "./agent.ts";
+import { validateHeaderName, validateHeaderValue } from "./headers.ts";
 import { IncomingMessage } from "./response.ts";
-import { Socket } from "./socket.ts";
+import type { Socket } from "./socket.ts";
 
 type HeaderValue = string | number | string[];
 
@@ -28,14 +30,12 @@ interface Options {
 /** The host frames the message itself. */
 const FRAMING = ["connection", "keep-alive", "transfer-encoding", "content-length", "host"];
 
-const coded = (error: Error, code: string): Error => Object.assign(error, { code });
-
 export class ClientRequest extends Writable {
   readonly method: string;
   readonly protocol: string;
   readonly host: string;
   readonly path: string;
-  readonly socket = new Socket((error) => this.destroy(error));
+  readonly socket: Socket;
   res?: IncomingMessage;
   aborted = false;
   headersSent = false;
@@ -46,7 +46,6 @@ export class ClientRequest extends Writable {
 
   constructor(options: Options) {
     super({ autoDestroy: false });
-    refuseOwnConnection(options);
     this.method = (options.method ?? "GET").toUpperCase();
     this.protocol = options.protocol ?? "http:";
     this.host = options.hostname || options.host || "localhost";
@@ -54,6 +53,8 @@ export class ClientRequest extends Writable {
     if (!this.path.startsWith("/")) throw new Error(`the path ${this.path} is for a proxy, which is not supported`);
     const host = /^[\da-f]*:[\da-f:.]*:[\da-f.]*$/i.test(this.host) ? `[${this.host}]` : this.host;
     this.#origin = new URL(`${this.protocol}//${host}${options.port ? `:${options.port}` : ""}`);
+    this.socket = socketFor({ ...options, host: this.host });
+    this.socket.onDestroy = (error) => this.destroy(error);
 
     if (options.auth) this.setHeader("authorization", `Basic ${Buffer.from(options.auth).toString("base64")}`);
     for (const [name, value] of Object.entries(options.headers ?? {})) this.setHeader(name, value);
@@ -67,8 +68,8 @@ export class ClientRequest extends Writable {
 
   setHeader(name: string, value: HeaderValue): this {
     if (this.headersSent) throw coded(new Error("Cannot set headers after they are sent"), "ERR_HTTP_HEADERS_SENT");
-    if (value === undefined)
-      throw coded(new TypeError(`Invalid value "undefined" for header "${name}"`), "ERR_HTTP_INVALID_HEADER_VALUE");
+    validateHeaderName(name);
+    validateHeaderValue(name, value);
     const key = name.toLowerCase();
     if (key === "host" && new URL(`${this.protocol}//${value}`).host !== this.#origin.host) {
       throw new Error("a Host header that names another host is not supported");
@@ -79,6 +80,14 @@ export class ClientRequest extends Writable {
 
   getHeader(name: string): HeaderValue | undefined {
     return this.#headers.get(name.toLowerCase());
+  }
+
+  appendHeader(name: string, value: HeaderValue): this {
+    return this.setHeader(name, [this.getHeader(name) ?? [], value].flat().map(String));
+  }
+
+  getHeaderNames(): string[] {
+    return [...this.#headers.keys()];
   }
 
   getHeaders(): Record<string, HeaderValue> {
@@ -97,6 +106,15 @@ export class ClientRequest extends Writable {
     if (listener) this.once("timeout", listener);
     this.socket.setTimeout(milliseconds);
     return this;
+  }
+
+  /** The headers are fixed from here on, though they leave with the body. */
+  flushHeaders(): void {
+    this.headersSent = true;
+  }
+
+  get finished(): boolean {
+    return this.writableEnded;
   }
 
   setNoDelay(): void {}

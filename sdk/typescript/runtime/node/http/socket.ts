@@ -5,15 +5,15 @@ import { EventEmitter } from "../events.ts";
 export class Socket extends EventEmitter {
   destroyed = false;
   readonly connecting = false;
-  readonly #abort: (error?: Error) => void;
+  readonly readable = true;
+  readonly writable = true;
+  timeout?: number;
+  /** Ends the request that uses it. */
+  onDestroy?: (error?: Error) => void;
   #timer?: Timeout;
 
-  constructor(abort: (error?: Error) => void) {
-    super();
-    this.#abort = abort;
-  }
-
   setTimeout(milliseconds: number, listener?: () => void): this {
+    this.timeout = milliseconds;
     this.#timer?.close();
     this.#timer = milliseconds > 0 ? timers.setTimeout(() => this.emit("timeout"), milliseconds) : undefined;
     if (listener) this.once("timeout", listener);
@@ -29,7 +29,7 @@ export class Socket extends EventEmitter {
     if (this.destroyed) return this;
     this.destroyed = true;
     this.#timer?.close();
-    this.#abort(error);
+    this.onDestroy?.(error);
     return this;
   }
 }

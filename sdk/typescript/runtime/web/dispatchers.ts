@@ -1,0 +1,37 @@
+// What `fetch` makes of an undici dispatcher: the one that it is given, or else the global one.
+
+import { unsupported } from "../node/errors.ts";
+import { timers } from "./timers.ts";
+
+export const GLOBAL_DISPATCHER = Symbol.for("undici.globalDispatcher.1");
+
+/** The method by which a dispatcher of node/undici.ts gives its settings, or refuses them. */
+export const SETTINGS = Symbol("settings");
+
+export interface Settings {
+  headersTimeout?: number;
+  bodyTimeout?: number;
+}
+
+export function dispatcherSettings(given: unknown): Settings {
+  const dispatcher = Object(given ?? Object(globalThis)[GLOBAL_DISPATCHER]);
+  if (SETTINGS in dispatcher) return dispatcher[SETTINGS]();
+  // A copy of undici that a package has bundled makes a plain agent the global one as it loads.
+  const isDefault = !given && !/Proxy|Mock/.test(dispatcher.constructor.name);
+  if (isDefault) return {};
+  throw unsupported(`the dispatcher ${dispatcher.constructor.name}`, "the host makes the connection");
+}
+
+export class HeadersTimeoutError extends Error {
+  override readonly name = "HeadersTimeoutError";
+  override readonly message = "Headers Timeout Error";
+  readonly code = "UND_ERR_HEADERS_TIMEOUT";
+}
+
+export function withHeadersTimeout(response: Promise<Response>, milliseconds?: number): Promise<Response> {
+  if (!milliseconds) return response;
+  return new Promise((resolve, reject) => {
+    const timer = timers.setTimeout(() => reject(new HeadersTimeoutError()), milliseconds);
+    response.then(resolve, reject).finally(() => timer.close());
+  });
+}
