@@ -1,6 +1,7 @@
 // What packages use of node:tls as they load. No connection can be made with it.
 
 import { unsupported } from "./errors.ts";
+import { checkServerIdentity } from "./http/connection.ts";
 import { Duplex } from "./stream.ts";
 
 const failure = (): Error => unsupported("`TLSSocket` of node:tls", "use fetch");
@@ -22,4 +23,4 @@ class TLSSocket extends Duplex {
   }
 }
 
-export default { TLSSocket };
+export default { checkServerIdentity, TLSSocket };
