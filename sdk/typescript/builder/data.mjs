@@ -3,9 +3,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { collationTable, tailoredLocales } from "./collation.mjs";
+import { dateLocales, digitsBySystem } from "./date-locales.mjs";
 import { SDK } from "./job.mjs";
 import { RUNTIME } from "./modules.mjs";
 import { normalizationTables } from "./normalization.mjs";
+import { timeZones } from "./time-zones.mjs";
+import { caseRanges } from "./unicode.mjs";
 
 /**
  * @param {string} library The end of a FormatJS package's name.
@@ -33,6 +36,14 @@ function contentsOf(name, locales) {
       return exported(tailoredLocales(Object.keys(locales)));
     case "collation":
       return exported(collationTable());
+    case "date-locales":
+      return exported(dateLocales(Object.values(locales)));
+    case "digits":
+      return exported(digitsBySystem());
+    case "time-zones":
+      return exported(JSON.stringify(timeZones()));
+    case "case-ranges":
+      return exported(caseRanges());
     case "normalization":
       return exported(JSON.stringify(normalizationTables()));
     default:

@@ -18,8 +18,8 @@ const PARTS = {
   "intl/base.ts": /\bIntl\b|\.toLocale(Date|Time)?String\b|\.localeCompare\b/,
   "intl/collator.ts": /\bCollator\b|\.localeCompare\b/,
   "intl/locale.ts":
-    /\bIntl\.(Locale|getCanonicalLocales)\b|\b(Number|DateTime|RelativeTime|List)Format\b|\b(PluralRules|Segmenter)\b|\.toLocale(Date|Time)?String\b/,
-  "intl/numbers.ts": /\b(Number|DateTime|RelativeTime)Format\b|\bPluralRules\b|\.toLocale(Date|Time)?String\b/,
+    /\bIntl\.(Locale|getCanonicalLocales)\b|\b(Number|RelativeTime|List)Format\b|\b(PluralRules|Segmenter)\b|\.toLocaleString\b/,
+  "intl/numbers.ts": /\b(Number|RelativeTime)Format\b|\bPluralRules\b|\.toLocaleString\b/,
   "intl/dates.ts": /\bDateTimeFormat\b|\.toLocale(Date|Time)?String\b/,
   "intl/phrases.ts": /\b(RelativeTime|List)Format\b/,
   "intl/segmenter.ts": /\bSegmenter\b/,
@@ -50,7 +50,7 @@ function dataNameOf(tag) {
   const { language, script, region } = new Intl.Locale(tag).maximize();
   const usualScript = new Intl.Locale(language).maximize().script;
   const base = script === usualScript ? language : `${language}-${script}`;
-  const folder = path.join(SDK, "node_modules/@formatjs/intl-datetimeformat/locale-data");
+  const folder = path.join(SDK, "node_modules/@formatjs/intl-numberformat/locale-data");
   return [tag, `${base}-${region}`, base].find((name) => fs.existsSync(path.join(folder, `${name}.js`)));
 }
 

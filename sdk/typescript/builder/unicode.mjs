@@ -40,6 +40,18 @@ function rangesOf(run, texts) {
     .join("");
 }
 
+/** @type {{cased: string, ignorable: string} | undefined} */
+let cases;
+
+/** What decides whether a sigma ends a word. */
+export function caseRanges() {
+  if (!cases) {
+    const texts = allCodePoints();
+    cases = { cased: rangesOf(/\p{Cased}+/gu, texts), ignorable: rangesOf(/\p{Case_Ignorable}+/gu, texts) };
+  }
+  return cases;
+}
+
 /**
  * @param {string} code The bundle.
  * @param {import("./uses.mjs").Use[]} uses

@@ -19,6 +19,29 @@ declare module "data:collation" {
   export default table;
 }
 
+declare module "data:date-locales" {
+  /** The JSON of each `DateLocale`, by the name of its data. */
+  const locales: Record<string, string>;
+  export default locales;
+}
+
+declare module "data:digits" {
+  /** The digits from 0 to 9 of each numbering system. */
+  const digits: Record<string, string>;
+  export default digits;
+}
+
+declare module "data:time-zones" {
+  const json: string;
+  export default json;
+}
+
+declare module "data:case-ranges" {
+  /** The contents of a character class for each of these Unicode properties. */
+  const ranges: Record<"cased" | "ignorable", string>;
+  export default ranges;
+}
+
 declare module "data:normalization" {
   const json: string;
   export default json;

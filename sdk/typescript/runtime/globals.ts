@@ -1,6 +1,7 @@
 // Adds the globals that ordinary code expects and the engine lacks.
 
 import process from "./node/process.ts";
+import { repairFinalSigma } from "./text/sigma.ts";
 import { repairClasses } from "./web/classes.ts";
 import { followRedirects } from "./web/fetch.ts";
 import { repairWebApis } from "./web/repairs.ts";
@@ -25,4 +26,5 @@ export function installGlobals(): void {
   Object(globalThis).navigator ??= NAVIGATOR;
   repairWebApis();
   repairClasses();
+  repairFinalSigma();
 }

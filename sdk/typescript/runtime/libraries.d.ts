@@ -21,8 +21,6 @@ declare module "util/util.js" {
   export default util;
 }
 
-declare module "@formatjs/intl-datetimeformat/add-all-tz.js";
-
 declare module "assert/build/assert.js" {
   import assert from "node:assert";
   export default assert;

@@ -35,12 +35,11 @@ interface Format {
 
 type Options = Record<string, unknown> | undefined;
 
-/** Puts a FormatJS class into `Intl`, limited to the tool's locales. `check` may refuse options. */
-export function installFormat(name: string, library: object, check?: (options: Options, tag: string) => void): void {
+/** Puts a class into `Intl`, limited to the tool's locales. */
+export function installFormat(name: string, library: object): void {
   const Library = library as new (locale: string, options: Options) => Format;
   const create = ([requested, options]: unknown[]): Format => {
     const { tag, extension, dataName } = chooseLocale(requested as Locales);
-    check?.(options as Options, tag + extension);
     const format = new Library(dataName + extension, options as Options);
     setMethod(format, "resolvedOptions", () => ({
       ...Library.prototype.resolvedOptions.call(format),

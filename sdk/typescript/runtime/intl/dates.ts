@@ -1,42 +1,13 @@
-import loadDates from "data:formatjs/datetimeformat";
-import locales from "data:locales";
-import { DateTimeFormat } from "@formatjs/intl-datetimeformat";
 import { setMethod } from "../text/absent.ts";
 import { installFormat, type Locales, reusing } from "./base.ts";
+import { DateTimeFormat } from "./date-format.ts";
+import { DATE_FIELDS, DEFAULT_DATE, TIME_FIELDS } from "./date-layout.ts";
 
 type Options = Intl.DateTimeFormatOptions;
 
-const DATE_FIELDS = ["weekday", "year", "month", "day"] as const;
-const TIME_FIELDS = ["dayPeriod", "hour", "minute", "second", "fractionalSecondDigits"] as const;
-const DATE: Options = { year: "numeric", month: "numeric", day: "numeric" };
-const TIME: Options = { hour: "numeric", minute: "numeric", second: "numeric" };
+const DEFAULT_TIME: Options = { hour: "numeric", minute: "numeric", second: "numeric" };
 
-/** The library would fall back to the Gregorian calendar in silence. */
-function refuseOtherCalendars(options: Options | undefined, tag: string): void {
-  const usual = /^fa\b/.test(tag) ? "persian" : /^th\b/.test(tag) ? "buddhist" : "gregory";
-  const calendar = options?.calendar ?? /-ca-([a-z\d]+)/.exec(tag)?.[1] ?? usual;
-  if (calendar !== "gregory" && calendar !== "iso8601") {
-    throw new RangeError(`the calendar ${calendar} is not supported; pass calendar: "gregory"`);
-  }
-}
-
-installFormat("DateTimeFormat", DateTimeFormat, refuseOtherCalendars);
-loadDates();
-require("@formatjs/intl-datetimeformat/add-all-tz.js");
-
-// CLDR has a narrow space before AM and PM. Node's `format` gives a plain one, which code relies on.
-const boundFormat = Object.getOwnPropertyDescriptor(DateTimeFormat.prototype, "format")?.get as () => (
-  date?: Date | number,
-) => string;
-Object.defineProperty(DateTimeFormat.prototype, "format", {
-  get() {
-    const format = boundFormat.call(this);
-    return (date?: Date | number) => format(date).replaceAll("\u202f", " ");
-  },
-});
-
-// The library prepares a locale on first use, which should not be during each call.
-for (const tag of Object.keys(locales)) new Intl.DateTimeFormat(tag, { calendar: "gregory" }).format(0);
+installFormat("DateTimeFormat", DateTimeFormat);
 
 /** `defaults` apply unless the options name a style, or one of `fields`. */
 function installMethod(
@@ -55,6 +26,6 @@ function installMethod(
   });
 }
 
-installMethod("toLocaleString", [...DATE_FIELDS, ...TIME_FIELDS], { ...DATE, ...TIME });
-installMethod("toLocaleDateString", DATE_FIELDS, DATE, "timeStyle");
-installMethod("toLocaleTimeString", TIME_FIELDS, TIME, "dateStyle");
+installMethod("toLocaleString", [...DATE_FIELDS, ...TIME_FIELDS], { ...DEFAULT_DATE, ...DEFAULT_TIME });
+installMethod("toLocaleDateString", DATE_FIELDS, DEFAULT_DATE, "timeStyle");
+installMethod("toLocaleTimeString", TIME_FIELDS, DEFAULT_TIME, "dateStyle");

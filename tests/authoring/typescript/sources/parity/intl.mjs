@@ -69,6 +69,38 @@ export const dateParts = () =>
     hour: "2-digit",
   }).formatToParts(DATE);
 
+const DATE_OPTIONS = [
+  { weekday: "short", month: "numeric", day: "2-digit" },
+  { weekday: "long", year: "2-digit", month: "long" },
+  { era: "short", year: "numeric", month: "short", day: "numeric" },
+  { weekday: "short" },
+  { month: "long" },
+];
+const TIME_OPTIONS = [
+  {},
+  { hour: "numeric" },
+  { hour: "2-digit", minute: "2-digit", hour12: true },
+  { hour: "numeric", minute: "numeric", timeZoneName: "long", hourCycle: "h24" },
+  { minute: "numeric", second: "numeric", fractionalSecondDigits: 2 },
+  { hour: "numeric", dayPeriod: "long", hour12: true },
+  { timeZoneName: "shortOffset" },
+];
+
+export const dateLayouts = () =>
+  LOCALES.map((locale) =>
+    DATE_OPTIONS.flatMap((date) =>
+      TIME_OPTIONS.map((time) => DATE.toLocaleString(locale, { ...date, ...time, timeZone: "America/St_Johns" })),
+    ),
+  );
+
+export const zoneHistory = () =>
+  ["1880-01-01", "1945-06-01", "2011-12-30T10:00Z", "2024-03-31T00:59:59Z", "2024-03-31T01:00Z", "2100-07-01"].map(
+    (day) =>
+      ["europe/berlin", "Pacific/Apia", "US/Eastern"].map((timeZone) =>
+        new Date(day).toLocaleString("en-GB", { timeZone, timeZoneName: "longOffset" }),
+      ),
+  );
+
 export function defaults() {
   const { locale, timeZone } = new Intl.DateTimeFormat().resolvedOptions();
   return [locale, timeZone, new Date(Number.NaN).toLocaleDateString(), [1000, DATE].toLocaleString("de-DE")];
