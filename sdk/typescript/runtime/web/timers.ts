@@ -2,8 +2,10 @@
 
 import { bindToContext } from "../async-context.ts";
 import { touch } from "../freshness.ts";
+import { invalidType } from "../node/errors.ts";
 import { hasRejections, takeRejections } from "../rejections.ts";
 import { reportException, reportRejections } from "../uncaught.ts";
+import { addTick, runTicks } from "./ticks.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: a callback may take any arguments
 type Callback = (...args: any[]) => void;
@@ -28,13 +30,14 @@ class Timeout {
   #hasRef = true;
 
   constructor(kind: "setTimeout" | "setInterval", callback: Callback, delay: number, args: unknown[]) {
-    if (typeof callback !== "function") throw new TypeError("a timer's callback must be a function");
+    if (typeof callback !== "function") throw invalidType("a timer's callback must be a function");
     touch("a timer");
     const bound = bindToContext(callback);
     const fire = () => {
       // Every promise job has run before a timer fires, so no handler can come in time any more.
       if (hasRejections()) reportRejections(takeRejections());
       runGuarded(bound, this, args);
+      runTicks();
     };
     this.#start = () => Number(engine[kind].call(globalThis, fire, delay));
     this.#id = this.#start();
@@ -80,9 +83,14 @@ function clear(timer?: Timeout | number | null): void {
   else numbered.get(Number(timer))?.close();
 }
 
+/** As in Node, a delay is at least 1 ms, so a timer fires after an immediate. */
+const usable = (delay: number): number => (delay >= 1 && delay < 2 ** 31 ? delay : 1);
+
 export const timers = {
-  setTimeout: (callback: Callback, delay = 0, ...args: unknown[]) => new Timeout("setTimeout", callback, delay, args),
-  setInterval: (callback: Callback, delay = 0, ...args: unknown[]) => new Timeout("setInterval", callback, delay, args),
+  setTimeout: (callback: Callback, delay = 0, ...args: unknown[]) =>
+    new Timeout("setTimeout", callback, usable(delay), args),
+  setInterval: (callback: Callback, delay = 0, ...args: unknown[]) =>
+    new Timeout("setInterval", callback, usable(delay), args),
   setImmediate: (callback: Callback, ...args: unknown[]) => new Timeout("setTimeout", callback, 0, args),
   clearTimeout: clear,
   clearInterval: clear,
@@ -102,7 +110,9 @@ Object.defineProperty(timers.setImmediate, PROMISIFIED, {
   value: (value: unknown) => new Promise((resolve) => timers.setImmediate(resolve, value)),
 });
 
-/** Calls `callback` once the running code has returned. */
+/** Calls `callback` as `process.nextTick` does. */
 export function defer(callback: (...args: never[]) => void, ...args: unknown[]): void {
-  timers.queueMicrotask(() => (callback as Callback)(...args));
+  if (typeof callback !== "function") throw invalidType('The "callback" argument must be of type function');
+  const bound = bindToContext(callback as Callback);
+  addTick(() => runGuarded(bound, undefined, args));
 }

@@ -5,9 +5,10 @@ import * as crypto from "./crypto.mjs";
 import * as files from "./files.mjs";
 import * as http from "./http.mjs";
 import * as intl from "./intl.mjs";
+import * as modules from "./modules.mjs";
 import * as streams from "./streams.mjs";
 
-export const GROUPS = { core, crypto, files, http, intl, streams };
+export const GROUPS = { core, crypto, files, http, intl, modules, streams };
 
 /** Each snippet's value. `base` is the address of the test's server. */
 export async function runGroup(group, base) {
