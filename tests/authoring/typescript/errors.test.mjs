@@ -28,7 +28,7 @@ const cmnd = (...tools) => ({
 
 const CASES = {
   syntax: [{ ...plain('import "./other.ts";'), "other.ts": "\nconst = 1;" }, /other\.ts:2:7: Expected identifier/],
-  module: [plain('\nimport "node:net";'), /tool\.ts:2:8: the module node:net is not supported; use fetch/],
+  module: [plain('\nimport "node:tls";'), /tool\.ts:2:8: the module node:tls is not supported; use fetch/],
   export: [plain('import { watch } from "fs"; watch(".");'), /tool\.ts:1:10: `watch` of node:fs is not supported/],
   shell: [
     plain('import * as cp from "node:child_process"; cp.exec("ls");'),

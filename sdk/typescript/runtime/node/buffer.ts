@@ -1,6 +1,7 @@
 // The `buffer` package, with the engine's much faster UTF-8 and with base64url, which it lacks.
 
 import library from "buffer/index.js";
+import { addNewerMembers } from "./buffer/additions.ts";
 
 const Buffer = library.Buffer as unknown as BufferConstructor;
 type Buffer = globalThis.Buffer;
@@ -20,6 +21,8 @@ export const asBuffer = (bytes: ArrayBufferView): Buffer =>
 
 Buffer.from = ((value: unknown, encoding?: unknown, length?: unknown) => {
   if (typeof value === "string" && (!encoding || isUtf8Name(encoding))) return asBuffer(encoder.encode(value));
+  // The package would read half a pair of digits as a byte.
+  if (typeof value === "string" && encoding === "hex") return from(value.split(/[^\da-f]/i, 1)[0], "hex");
   return Reflect.apply(from, Buffer, [value, plainBase64(encoding), length]);
 }) as typeof from;
 
@@ -41,6 +44,7 @@ Buffer.prototype.write = function (this: Buffer, text: string, ...rest: unknown[
   return Reflect.apply(write, this, [text, ...rest.map(plainBase64)]);
 };
 
+addNewerMembers(Buffer);
 globalThis.Buffer = Buffer;
 
 export { Buffer };
@@ -57,4 +61,6 @@ export function isUtf8(bytes: Uint8Array): boolean {
   }
 }
 
-export default { atob, Blob, Buffer, btoa, constants, File, isUtf8, kMaxLength, SlowBuffer };
+export const isAscii = (bytes: Uint8Array): boolean => new Uint8Array(bytes).every((byte) => byte < 0x80);
+
+export default { atob, Blob, Buffer, btoa, constants, File, isAscii, isUtf8, kMaxLength, SlowBuffer };

@@ -2,7 +2,9 @@
 
 import { asBuffer, Buffer } from "./buffer.ts";
 import { withCallback } from "./callbacks.ts";
+import { bytesOf, type Data } from "./crypto/data.ts";
 import { hkdfSync, pbkdf2Async, scryptSync } from "./crypto/hashes.ts";
+import { KeyObject } from "./crypto/keys.ts";
 import * as self from "./crypto.ts";
 import { mutable } from "./exports.ts";
 
@@ -15,6 +17,9 @@ const MAX_RANDOM = 65536;
 export const hkdf = withCallback(hkdfSync);
 export const pbkdf2 = withCallback(pbkdf2Async);
 export const scrypt = withCallback(scryptSync);
+
+export { KeyObject };
+export const createSecretKey = (key: Data, encoding?: string): KeyObject => new KeyObject(bytesOf(key, encoding));
 
 export const webcrypto = globalThis.crypto;
 export const subtle = webcrypto.subtle;

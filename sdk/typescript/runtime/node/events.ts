@@ -1,6 +1,7 @@
 // node:events, from the `events` package, which predates abort signals and `on`.
 
 import EventEmitter from "events/events.js";
+import { coded, unsupported } from "./errors.ts";
 
 type Options = { signal?: AbortSignal };
 
@@ -68,5 +69,44 @@ export function setMaxListeners(count: number, ...targets: (EventEmitter | Event
   for (const target of targets) if (target instanceof EventEmitter) target.setMaxListeners(count);
 }
 
+export function getEventListeners(emitter: EventEmitter, name: string): unknown[] {
+  if (typeof emitter.listeners !== "function") throw unsupported("`getEventListeners` of an EventTarget");
+  return emitter.listeners(name);
+}
+
+export const getMaxListeners = (emitter: EventEmitter): number =>
+  emitter.getMaxListeners?.() ?? EventEmitter.defaultMaxListeners;
+
+export function addAbortListener(signal: AbortSignal, listener: () => void): object {
+  if (signal.aborted) queueMicrotask(listener);
+  else signal.addEventListener("abort", listener, { once: true });
+  return { [Object(Symbol).dispose]: () => signal.removeEventListener("abort", listener) };
+}
+
+export const errorMonitor = Symbol("events.errorMonitor");
+
+const { emit } = EventEmitter.prototype;
+EventEmitter.prototype.emit = function (this: EventEmitter, name: string | symbol, ...args: unknown[]): boolean {
+  if (name === "error") {
+    emit.call(this, errorMonitor, ...args);
+    const [error] = args;
+    const isHeard = EventEmitter.prototype.listenerCount.call(this, name) > 0;
+    if (!isHeard && !(error instanceof Error))
+      throw coded(
+        Object.assign(new Error(`Unhandled error. (${String(error)})`), { context: error }),
+        "ERR_UNHANDLED_ERROR",
+      );
+  }
+  return emit.call(this, name, ...args);
+};
+
 export { EventEmitter };
-export default Object.assign(EventEmitter, { on, once, setMaxListeners });
+export default Object.assign(EventEmitter, {
+  addAbortListener,
+  errorMonitor,
+  getEventListeners,
+  getMaxListeners,
+  on,
+  once,
+  setMaxListeners,
+});

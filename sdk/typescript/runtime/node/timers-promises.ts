@@ -18,6 +18,25 @@ export function setTimeout<T>(
   });
 }
 
-export const setImmediate = <T>(value?: T) => setTimeout(0, value);
+export function setImmediate<T>(value?: T, { signal }: { signal?: AbortSignal } = {}): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    timers.setImmediate(() => (signal?.aborted ? reject(abortError(signal)) : resolve(value)));
+  });
+}
+
+export async function* setInterval<T>(
+  delay?: number,
+  value?: T,
+  options?: { signal?: AbortSignal },
+): AsyncGenerator<T | undefined> {
+  // The interval counts from one value to the next, however long the consumer takes.
+  for (let due = performance.now() + (delay ?? 1); ; due += delay ?? 1)
+    yield await setTimeout(due - performance.now(), value, options);
+}
+
+export const scheduler = {
+  wait: (delay: number, options?: { signal?: AbortSignal }) => setTimeout(delay, undefined, options),
+  yield: () => setImmediate(),
+};
 
 export default /* @__PURE__ */ mutable(self);

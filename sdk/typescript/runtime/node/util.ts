@@ -36,14 +36,13 @@ export { isDeepStrictEqual };
 /** The package's own looks for another symbol. */
 export function promisify(original: (...args: unknown[]) => void): (...args: unknown[]) => Promise<unknown> {
   if (typeof original !== "function") throw invalidType('The "original" argument must be of type function');
-  return (
-    Object(original)[CUSTOM] ??
-    function (this: unknown, ...args: unknown[]) {
-      return new Promise((resolve, reject) => {
-        original.call(this, ...args, (error: unknown, value: unknown) => (error ? reject(error) : resolve(value)));
-      });
-    }
-  );
+  if (Object(original)[CUSTOM]) return Object(original)[CUSTOM];
+  function promised(this: unknown, ...args: unknown[]): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      original.call(this, ...args, (error: unknown, value: unknown) => (error ? reject(error) : resolve(value)));
+    });
+  }
+  return Object.defineProperties(promised, { name: { value: original.name }, [CUSTOM]: { value: promised } });
 }
 promisify.custom = CUSTOM;
 

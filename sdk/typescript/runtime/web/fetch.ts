@@ -2,23 +2,13 @@
 // host checks against the tool's grants.
 
 import { touch } from "../freshness.ts";
+import { responseOfDataUrl } from "./bodies.ts";
 import { dispatcherSettings, withHeadersTimeout } from "./dispatchers.ts";
 
 const MAX_REDIRECTS = 20;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const CREDENTIALS = ["authorization", "cookie", "proxy-authorization"];
 const BODY_HEADERS = ["content-type", "content-length", "content-encoding", "content-language", "content-location"];
-
-/** Node also takes a Node stream or a generator as a body, which the engine would turn into text. */
-function isIterable(body: unknown): body is AsyncIterable<BlobPart> {
-  return Symbol.asyncIterator in Object(body) && !(body instanceof ReadableStream);
-}
-
-async function collect(body: AsyncIterable<BlobPart>): Promise<ArrayBuffer> {
-  const chunks: BlobPart[] = [];
-  for await (const chunk of body) chunks.push(chunk);
-  return new Blob(chunks).arrayBuffer();
-}
 
 export function followRedirects(send: typeof fetch): typeof fetch {
   return async (resource, init) => {
@@ -28,11 +18,12 @@ export function followRedirects(send: typeof fetch): typeof fetch {
     const fail = (reason: string, cause?: unknown) =>
       Object.assign(failure, { message: `fetch failed: ${reason}`, cause });
 
-    const request = new Request(resource, isIterable(init?.body) ? { ...init, body: await collect(init.body) } : init);
+    const request = new Request(resource, init);
     const { headersTimeout } = dispatcherSettings(Object(init).dispatcher);
     const signal = init?.signal ?? (resource instanceof Request ? resource.signal : undefined);
     const mode = init?.redirect ?? request.redirect ?? "follow";
     let url = new URL(request.url);
+    if (url.protocol === "data:") return responseOfDataUrl(url);
     let method = request.method;
     let headers = [...request.headers];
     // Kept whole, since a 307 or 308 sends it again.
@@ -41,6 +32,7 @@ export function followRedirects(send: typeof fetch): typeof fetch {
 
     for (let hops = 0; ; hops++) {
       signal?.throwIfAborted();
+      url.hash = "";
       let response: Response;
       try {
         response = await withHeadersTimeout(send(url.href, { method, headers, body, signal }), headersTimeout);

@@ -1,6 +1,8 @@
 // Mends the places where the engine's web APIs differ from the standard.
 
-const BODY_MEMBERS = ["body", "bodyUsed", "arrayBuffer", "blob", "formData", "json", "text"] as const;
+import { streamFrom } from "./bodies.ts";
+
+const BODY_MEMBERS = ["body", "bodyUsed", "arrayBuffer", "blob", "bytes", "formData", "json", "text"] as const;
 
 /** A response's body cannot be replaced, so after the split the original reads through a twin. */
 function clone(this: Response): Response {
@@ -57,6 +59,15 @@ async function json(this: Body): Promise<unknown> {
   return JSON.parse(await this.text());
 }
 
+async function bytes(this: Body): Promise<Uint8Array> {
+  return new Uint8Array(await this.arrayBuffer());
+}
+
+/** The engine's own leaves out the type. */
+async function blob(this: Request | Response): Promise<Blob> {
+  return new Blob([await this.arrayBuffer()], { type: this.headers.get("content-type")?.replaceAll("; ", ";") ?? "" });
+}
+
 function parseUrl(url: string | URL, base?: string | URL): URL | null {
   try {
     return new URL(url, base);
@@ -66,15 +77,13 @@ function parseUrl(url: string | URL, base?: string | URL): URL | null {
 }
 
 export function repairWebApis(): void {
-  Object.assign(Response.prototype, { text, json });
-  Object.assign(Request.prototype, { text, json });
+  Object.assign(Response.prototype, { blob, bytes, json, text });
+  Object.assign(Request.prototype, { blob, bytes, json, text });
   Blob.prototype.text = text;
   URL.parse ??= parseUrl;
   URL.canParse ??= (url, base) => parseUrl(url, base) !== null;
   Response.prototype.clone ??= clone;
-  Response.prototype.bytes ??= async function (this: Response) {
-    return new Uint8Array(await this.arrayBuffer());
-  };
+  Object(ReadableStream).from ??= streamFrom;
   Object(ReadableStream.prototype)[Symbol.asyncIterator] ??= chunks;
   Object(ReadableStream.prototype).values ??= chunks;
   AbortSignal.abort = abortedSignal;

@@ -70,6 +70,10 @@ class Timeout {
     return this;
   }
 
+  [Object(Symbol).dispose](): void {
+    this.close();
+  }
+
   [Symbol.toPrimitive](): number {
     numbered.set(this.#id, this);
     return this.#id;

@@ -2,11 +2,13 @@
 
 import type { Transform } from "node:stream";
 import { asBuffer, Buffer } from "../buffer.ts";
+import { KeyObject } from "./keys.ts";
 
-export type Data = string | ArrayBuffer | ArrayBufferView;
+export type Data = string | ArrayBuffer | ArrayBufferView | KeyObject;
 
 export function bytesOf(data: Data, encoding?: string): Buffer {
   if (ArrayBuffer.isView(data)) return asBuffer(data);
+  if (data instanceof KeyObject) return data.export() as Buffer;
   if (typeof data === "string" || data instanceof ArrayBuffer) return Buffer.from(data as string, encoding as "utf8");
   const error = new TypeError(`the data must be a string or bytes, not ${typeof data}`);
   throw Object.assign(error, { code: "ERR_INVALID_ARG_TYPE" });

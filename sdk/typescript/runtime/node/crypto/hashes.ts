@@ -21,7 +21,7 @@ interface State {
 const HASHES: Record<string, CHash> = { md5, ripemd160, sha1, sha224, sha256, sha384, sha512 };
 
 function hashNamed(algorithm: string): CHash {
-  const name = algorithm.toLowerCase().replace("-", "");
+  const name = algorithm.toLowerCase().replace(/^rsa-/, "").replace("-", "");
   if (Object.hasOwn(HASHES, name)) return HASHES[name];
   throw new Error(`the hash ${algorithm} is not supported; use one of ${getHashes().join(", ")}`);
 }

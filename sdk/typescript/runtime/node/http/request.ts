@@ -20,7 +20,7 @@ interface Options {
   port?: string | number;
   path?: string;
   method?: string;
-  headers?: Record<string, HeaderValue>;
+  headers?: Record<string, HeaderValue> | string[];
   auth?: string;
   timeout?: number;
   signal?: AbortSignal;
@@ -57,13 +57,23 @@ export class ClientRequest extends Writable {
     this.socket.onDestroy = (error) => this.destroy(error);
 
     if (options.auth) this.setHeader("authorization", `Basic ${Buffer.from(options.auth).toString("base64")}`);
-    for (const [name, value] of Object.entries(options.headers ?? {})) this.setHeader(name, value);
+    this.#addHeaders(options.headers ?? {});
     this.socket.on("timeout", () => this.emit("timeout"));
     if (options.timeout) this.setTimeout(options.timeout);
     const { signal } = options;
     if (signal?.aborted) this.destroy(abortError(signal));
     signal?.addEventListener("abort", () => this.destroy(abortError(signal)));
     defer(() => this.emit("socket", this.socket));
+  }
+
+  /** A list holds names and values in turn. */
+  #addHeaders(headers: NonNullable<Options["headers"]>): void {
+    if (Array.isArray(headers)) {
+      const items = headers.flat();
+      for (let at = 0; at < items.length; at += 2) this.appendHeader(items[at], items[at + 1]);
+    } else {
+      for (const [name, value] of Object.entries(headers)) this.setHeader(name, value);
+    }
   }
 
   setHeader(name: string, value: HeaderValue): this {

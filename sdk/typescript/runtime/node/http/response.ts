@@ -6,6 +6,9 @@ export class IncomingMessage extends Readable {
   readonly statusCode: number;
   readonly statusMessage: string;
   readonly httpVersion = "1.1";
+  readonly httpVersionMajor = 1;
+  readonly httpVersionMinor = 1;
+  readonly trailers = {};
   readonly headers: Record<string, string | string[]> = {};
   readonly rawHeaders: string[] = [];
   readonly socket: Socket;

@@ -7,8 +7,9 @@ import * as http from "./http.mjs";
 import * as intl from "./intl.mjs";
 import * as modules from "./modules.mjs";
 import * as streams from "./streams.mjs";
+import * as web from "./web.mjs";
 
-export const GROUPS = { core, crypto, files, http, intl, modules, streams };
+export const GROUPS = { core, crypto, files, http, intl, modules, streams, web };
 
 /** Each snippet's value. `base` is the address of the test's server. */
 export async function runGroup(group, base) {

@@ -1,14 +1,15 @@
 import { AsyncLocalStorage, AsyncResource } from "node:async_hooks";
 import { Console } from "node:console";
+import { createHmac, createSecretKey } from "node:crypto";
 import diagnostics from "node:diagnostics_channel";
-import { once } from "node:events";
+import EventEmitter, { errorMonitor, once } from "node:events";
 import net from "node:net";
 import win32 from "node:path/win32";
 import { performance } from "node:perf_hooks";
 import punycode from "node:punycode";
 import readline from "node:readline/promises";
 import { PassThrough } from "node:stream";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setInterval as every, setTimeout as sleep } from "node:timers/promises";
 import { MIMEType, parseArgs, stripVTControlCharacters, styleText } from "node:util";
 import types from "node:util/types";
 import { failuresOf } from "./errors.mjs";
@@ -173,11 +174,28 @@ export async function ticks() {
 export const finalSigma = () =>
   ["ΟΔΟΣ", "ΣΑΣ ΣΑΣ.", "Σ", "Α'Σ'Α", "Α\u0301Σ\u0301", "ασ"].map((text) => text.toLowerCase());
 
-export const webClasses = () => [
-  [new URL("http://a/"), new URLSearchParams(), new Headers(), new FormData(), AbortSignal.abort()].map((value) =>
-    Object.prototype.toString.call(value),
-  ),
-  new CustomEvent("a").detail,
-  new Request(new Request("http://a/", { redirect: "manual" })).clone().redirect,
-  new Request("http://a/").constructor === Request,
-];
+export function newerBuffers() {
+  const target = new Uint8Array(2);
+  Buffer.from("ab").copy(target);
+  return [
+    [...target],
+    Buffer.from("abc").indexOf(new Uint8Array([98])),
+    Buffer.from("616g", "hex"),
+    Buffer.alloc(8, 1).readBigUint64LE().toString(),
+    Buffer.copyBytesFrom(new Uint16Array([1, 2]), 1),
+  ];
+}
+
+export const secretKey = () => createHmac("RSA-SHA256", createSecretKey("key", "utf8")).update("a").digest("hex");
+
+export async function errorEvents() {
+  const seen = [];
+  const emitter = new EventEmitter().on(errorMonitor, (error) => seen.push(error));
+  return [await failuresOf(() => emitter.emit("error", "text")), seen];
+}
+
+export async function intervals() {
+  const seen = [];
+  for await (const value of every(1, "a")) if (seen.push(value) === 2) break;
+  return seen;
+}
