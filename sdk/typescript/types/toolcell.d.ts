@@ -317,6 +317,14 @@ declare module "node:util" {
   ): (...args: A) => Promise<T>;
   export function format(...values: unknown[]): string;
   export function inspect(value: unknown, options?: { depth?: number | null }): string;
+  export function parseArgs(config: {
+    args: string[];
+    options?: Record<string, { type: "string" | "boolean"; short?: string; multiple?: boolean; default?: unknown }>;
+    strict?: boolean;
+    allowPositionals?: boolean;
+    allowNegative?: boolean;
+  }): { values: Record<string, string | boolean | (string | boolean)[] | undefined>; positionals: string[] };
+  export function stripVTControlCharacters(text: string): string;
   export * as default from "node:util";
 }
 
@@ -418,11 +426,38 @@ declare module "node:module" {
   export function createRequire(url: string): <T = unknown>(name: string) => T;
 }
 
+declare module "node:net" {
+  export function isIP(text: string): 0 | 4 | 6;
+  export function isIPv4(text: string): boolean;
+  export function isIPv6(text: string): boolean;
+  export class BlockList {
+    addAddress(address: string, family?: "ipv4" | "ipv6"): void;
+    addRange(start: string, end: string, family?: "ipv4" | "ipv6"): void;
+    addSubnet(network: string, prefix: number, family?: "ipv4" | "ipv6"): void;
+    check(address: string, family?: "ipv4" | "ipv6"): boolean;
+  }
+  export * as default from "node:net";
+}
+
+declare module "node:async_hooks" {
+  export class AsyncLocalStorage<T> {
+    run<A extends unknown[], R>(store: T, work: (...args: A) => R, ...args: A): R;
+    exit<A extends unknown[], R>(work: (...args: A) => R, ...args: A): R;
+    getStore(): T | undefined;
+  }
+}
+
 // These have Node's own functions. They are declared without types.
 declare module "node:assert";
+declare module "node:console";
+declare module "node:diagnostics_channel";
+declare module "node:perf_hooks";
+declare module "node:punycode";
 declare module "node:querystring";
+declare module "node:readline/promises";
 declare module "node:stream/consumers";
 declare module "node:string_decoder";
+declare module "node:util/types";
 
 declare module "node:os" {
   export const EOL: "\n";
