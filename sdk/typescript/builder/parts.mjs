@@ -27,9 +27,6 @@ const PARTS = {
 
 const STREAMS = /(Read|Write)Stream\b|\.pipe\(|\bpipeline\b/;
 
-/** Turns each `await` into a call of `then`, which runtime/async-context.ts can follow. */
-const WITHOUT_AWAIT = { "async-await": false, "async-generator": false, "for-await": false };
-
 /** Each locale adds a few MB, and a table of country codes should not add hundreds. */
 const MAX_LOCALES = 16;
 const LOCALE_LITERAL = /["'`]([a-z]{2,3}(?:-[A-Z][a-z]{3})?(?:-[A-Z]{2}|-\d{3})?)(?:-u-[a-z\d-]+)?["'`]/g;
@@ -38,7 +35,6 @@ const LOCALE_LITERAL = /["'`]([a-z]{2,3}(?:-[A-Z][a-z]{3})?(?:-[A-Z]{2}|-\d{3})?
  * @typedef {object} Parts
  * @property {string[]} files
  * @property {boolean} streams Whether files and hashes should also be streams.
- * @property {Record<string, boolean>} syntax What to add to esbuild's `supported`.
  * @property {Record<string, string>} locales Each tag that the tool may use, and the name of its data.
  */
 
@@ -90,7 +86,6 @@ export function partsFor({ guestCode, inputs }) {
   return {
     files: [...new Set(files)].map((file) => path.join(RUNTIME, file)),
     streams: STREAMS.test(guestCode),
-    syntax: /\bAsyncLocalStorage\d*\b/.test(guestCode) ? WITHOUT_AWAIT : {},
     locales: files.includes("intl/base.ts") ? localesIn(texts) : {},
   };
 }

@@ -1,8 +1,8 @@
 // The context of the running code, for `AsyncLocalStorage`.
 //
-// Timers, ticks and `then` carry the context to their callbacks. The engine resumes after an `await`
-// without a sign, so there the context is worked out from the scopes that are still open. A bundle in
-// which each `await` has become a `then` needs none of that.
+// Timers, ticks and `then` carry the context to their callbacks, and so does an `await` of a promise.
+// An `await` of any other value resumes without a sign, and the context is then taken to be the
+// innermost open scope. While scopes overlap there is none, so no `await` is trusted.
 
 export interface Context {
   readonly stores: ReadonlyMap<object, unknown>;
@@ -17,35 +17,45 @@ type Callback = (...args: any[]) => unknown;
 const ROOT: Context = { stores: new Map(), isPartial: false };
 const UNKNOWN: Context = { stores: new Map(), isPartial: true };
 
+const { queueMicrotask } = globalThis;
 const nativeThen = Promise.prototype.then;
-
-/** Whether the builder has rewritten each `await`, which leaves no async function. */
-export const followsAwait = (async () => {}).constructor === Function;
+const nativeResolve = Promise.resolve;
 
 let isTracking = false;
 let running: Context | undefined;
 /** The scopes whose callback gave a promise that has not settled. */
 const open = new Set<Context>();
+/** Whether one of the promise's own methods, and so no `await`, is reading its `constructor`. */
+let isInMethod = false;
+
+function callMethod(method: Callback, self: unknown, ...args: unknown[]): unknown {
+  const before = isInMethod;
+  isInMethod = true;
+  try {
+    return method.apply(self, args);
+  } finally {
+    isInMethod = before;
+  }
+}
 
 function isWithin(inner: Context | undefined, outer: Context): boolean {
   return inner !== undefined && (inner === outer || isWithin(inner.parent, outer));
 }
 
-export function currentContext(): Context {
-  if (running) return running;
+function innermostScope(): Context {
   if (open.size === 0) return ROOT;
   const scopes = [...open];
   return scopes.find((inner) => scopes.every((outer) => isWithin(inner, outer))) ?? UNKNOWN;
 }
 
-/** Sets the context for the rest of the running code. */
-export function enterContext(context: Context): void {
-  // Nothing else would end a context that no callback began.
-  if (!running)
-    nativeThen.call(Promise.resolve(), () => {
-      running = undefined;
-    });
+export const currentContext = (): Context => running ?? innermostScope();
+
+/** Sets the context until the promise jobs that are queued now have run. */
+function holdContext(context: Context): void {
   running = context;
+  queueMicrotask(() => {
+    running = undefined;
+  });
 }
 
 function runInContext<T>(context: Context, work: () => T): T {
@@ -65,9 +75,8 @@ export function contextWith(owner: object, value: unknown): Context {
 }
 
 export function runScope<T>(context: Context, work: () => T): T {
-  if (followsAwait) return runInContext(context, work);
   // The caller goes on in its own context, although the new scope is then open.
-  enterContext(currentContext());
+  if (!running) holdContext(innermostScope());
   const result = runInContext(context, work);
   if (!(result instanceof Promise)) return result;
   open.add(context);
@@ -80,7 +89,7 @@ export function runScope<T>(context: Context, work: () => T): T {
     throw error;
   };
   // The caller gets the derived promise, so that a rejection which it ignores is still unhandled.
-  return nativeThen.call(result, onResult, onError) as T;
+  return callMethod(nativeThen, result, onResult, onError) as T;
 }
 
 /** Makes `callback` run in the context that is current now. */
@@ -92,12 +101,32 @@ export function bindToContext<T extends Callback>(callback: T): T {
   } as T;
 }
 
-/** Slows every `then`, so it waits for the first `AsyncLocalStorage`. */
+/** A reaction that is added here runs just before the code after the `await`. */
+function followAwait(promise: Promise<unknown>): void {
+  const context = currentContext();
+  const resume = (): void => holdContext(innermostScope() === UNKNOWN ? UNKNOWN : context);
+  callMethod(nativeThen, promise, resume, resume);
+}
+
+/** Slows every promise, so it waits for the first `AsyncLocalStorage`. */
 export function startTracking(): void {
   if (isTracking) return;
   isTracking = true;
   // biome-ignore lint/suspicious/noThenProperty: this is the promise's own method
-  Object(Promise.prototype).then = function then(this: Promise<unknown>, onResult: Callback, onError: Callback) {
-    return nativeThen.call(this, bindToContext(onResult), bindToContext(onError));
+  Object(Promise.prototype).then = function then(this: unknown, onResult: Callback, onError: Callback) {
+    return callMethod(nativeThen, this, bindToContext(onResult), bindToContext(onError));
   };
+  Object(Promise).resolve = function resolve(this: unknown, value: unknown) {
+    return callMethod(nativeResolve, this, value);
+  };
+  // Reading this is the only thing that an `await` can be seen to do.
+  Object.defineProperty(Promise.prototype, "constructor", {
+    get(this: object) {
+      if (!isInMethod && this instanceof Promise) followAwait(this);
+      return Promise;
+    },
+    set(this: object, value: unknown) {
+      Object.defineProperty(this, "constructor", { value, writable: true, enumerable: true, configurable: true });
+    },
+  });
 }

@@ -1,6 +1,7 @@
 // Adds the globals that ordinary code expects and the engine lacks.
 
 import process from "./node/process.ts";
+import { trackProxies } from "./proxies.ts";
 import { repairDates } from "./text/dates.ts";
 import { repairFinalSigma } from "./text/sigma.ts";
 import { repairClasses } from "./web/classes.ts";
@@ -35,4 +36,5 @@ export function installGlobals(): void {
   repairErrors();
   repairFinalSigma();
   repairDates();
+  trackProxies();
 }

@@ -38,6 +38,7 @@ const REFUSALS = {
   wsServer: LISTENING,
   ws: /`createConnection` is not supported/,
   proxy: /`ProxyAgent` of undici is not supported/,
+  proxyAgent: /an agent that connects by itself is not supported/,
   ownTls: /`rejectUnauthorized: false` is not supported/,
   slow: /Headers Timeout Error/,
 };

@@ -58,6 +58,12 @@ test("a locale, calendar or alphabet that the tool lacks is refused", async () =
   assert.deepEqual(await project.value("parity", { locale: "de-de" }), ["1.1.1970", -1]);
   const refusal = async (input) => (await project.error("parity", input)).message;
   assert.match(await refusal({ locale: "pl-PL" }), /the locale pl-PL is not in this tool, which has en-US/);
-  assert.match(await refusal({ calendar: "hebrew" }), /the calendar hebrew is not supported/);
+  assert.match(await refusal({ options: { calendar: "hebrew" } }), /the calendar hebrew is not supported/);
   assert.match(await refusal({ locale: "sv-SE" }), /the alphabetical order of sv-SE is not supported/);
+});
+
+test("what the runtime cannot get right is refused", async () => {
+  const skipping = await project.error("parity", { options: { hour: "numeric", second: "numeric" } });
+  assert.match(skipping.message, /formatting a date with .*hour, second together is not supported/);
+  assert.match((await project.error("parity", { overlap: true })).message, /while several `run` calls overlap/);
 });

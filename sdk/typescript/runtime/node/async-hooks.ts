@@ -1,6 +1,6 @@
 // The part of node:async_hooks that carries a context. There are no hooks, and no async ids.
 
-import { contextWith, currentContext, enterContext, followsAwait, runScope, startTracking } from "../async-context.ts";
+import { contextWith, currentContext, runScope, startTracking } from "../async-context.ts";
 import { unsupported } from "./errors.ts";
 
 type Callable = (...args: unknown[]) => unknown;
@@ -64,9 +64,8 @@ export class AsyncLocalStorage<T> {
     return this.run(undefined, work, ...args);
   }
 
-  enterWith(store: T): void {
-    if (!followsAwait) throw unsupported("`enterWith` of AsyncLocalStorage", "use `run`");
-    enterContext(contextWith(this.#key, store));
+  enterWith(): never {
+    throw unsupported("`enterWith` of AsyncLocalStorage", "use `run`");
   }
 
   disable(): void {

@@ -1,4 +1,4 @@
-// node:util/types, from the `util` package. Its `isProxy`, `isExternal` and `isModuleNamespaceObject` throw.
+// node:util/types, from the `util` package. Its `isExternal` and `isModuleNamespaceObject` throw.
 
 import util from "util/util.js";
 import { mutable } from "./exports.ts";
@@ -28,7 +28,6 @@ export const {
   isMapIterator,
   isModuleNamespaceObject,
   isNumberObject,
-  isProxy,
   isRegExp,
   isSet,
   isSetIterator,
@@ -44,6 +43,7 @@ export const {
   isWeakSet,
 } = util.types;
 export const { isBigIntObject } = Object(util.types);
+export { isProxy } from "../proxies.ts";
 
 /** The package's own also accepts any object with `then` and `catch`. */
 export const isPromise = (value: unknown): boolean => value instanceof Promise;

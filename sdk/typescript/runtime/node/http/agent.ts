@@ -55,7 +55,7 @@ Object.setPrototypeOf(SecureAgent.prototype, Agent.prototype);
 export function socketFor(request: Options): Socket {
   const agent = Object(request.agent || Agent.call(undefined));
   const ownConnection = () => new Error(`an agent that connects by itself is not supported: ${HOST_CONNECTS}`);
-  if (agent.addRequest || !(agent instanceof Agent)) throw ownConnection();
+  if (agent.addRequest || agent.createSocket || !(agent instanceof Agent)) throw ownConnection();
   refuseConnectionOptions(request);
   const { options } = agent as Agent;
   const socket = Object(agent).createConnection({ ...request, ...options }, () => {});

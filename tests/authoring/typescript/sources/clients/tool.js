@@ -12,6 +12,7 @@ import MultipartForm from "form-data";
 import { request as gaxios } from "gaxios";
 import got from "got";
 import { Hono } from "hono";
+import { HttpsProxyAgent } from "https-proxy-agent";
 import nodeFetch3 from "node-fetch";
 import nodeFetch2 from "node-fetch2";
 import * as undici from "undici";
@@ -88,6 +89,7 @@ const OTHERS = {
   wsServer: () => new WebSocketServer({ port: 0 }),
   ws: (base) => new WebSocket(base.replace("http", "ws")),
   proxy: (base) => new undici.ProxyAgent(base),
+  proxyAgent: (base) => nodeFetch2(base, { agent: new HttpsProxyAgent(base) }),
   ownTls: (base) => fetch(base, { dispatcher: new undici.Agent({ connect: { rejectUnauthorized: false } }) }),
   slow: (base) => undici.request(`${base}/hang`, { headersTimeout: 20 }),
 };

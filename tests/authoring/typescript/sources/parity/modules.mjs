@@ -49,8 +49,26 @@ export async function mimeTypes() {
 }
 
 export function typeTests() {
-  const values = [new Error("a"), Promise.resolve(), new Date(0), /a/, new Map(), Buffer.alloc(1), Object(1n), {}];
-  const tests = ["isNativeError", "isPromise", "isDate", "isRegExp", "isMap", "isUint8Array", "isBoxedPrimitive"];
+  const values = [
+    new Error("a"),
+    Promise.resolve(),
+    new Date(0),
+    /a/,
+    new Map(),
+    Buffer.alloc(1),
+    Object(1n),
+    new Proxy({}, {}),
+  ];
+  const tests = [
+    "isNativeError",
+    "isPromise",
+    "isDate",
+    "isRegExp",
+    "isMap",
+    "isUint8Array",
+    "isBoxedPrimitive",
+    "isProxy",
+  ];
   return tests.map((name) => values.map((value) => types[name](value)));
 }
 
@@ -127,6 +145,14 @@ export async function asyncContext() {
   const next = storage.run("next", noteLater);
   note();
   await next;
+  const open = storage.run("open", () => sleep(20));
+  await noteLater();
+  await open;
+  await new Promise((done) => storage.run("detached", () => void noteLater().then(done)));
+  await storage.run("plain value", async () => {
+    await null;
+    note();
+  });
   await Promise.all(["a", "b"].map((name) => storage.run(name, () => sleep(1).then(note))));
   await new Promise((done) => storage.run("timer", () => setTimeout(() => done(note()))));
   return seen;
