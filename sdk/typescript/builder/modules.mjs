@@ -12,6 +12,7 @@ const REPLACED = new Map([
   ["toolcell", "toolcell.ts"],
   ["dotenv", "formats/dotenv.ts"],
   ["dotenv/config", "formats/dotenv.ts"],
+  ["undici", "node/undici.ts"],
   ["@conciv/extension", "formats/conciv/extension.ts"],
   ["@conciv/extension/client", "formats/conciv/extension.ts"],
   ["@conciv/extension/tool", "formats/conciv/extension.ts"],

@@ -2,6 +2,8 @@
 // host checks against the tool's grants.
 
 import { touch } from "../freshness.ts";
+import { responseOfDataUrl } from "./bodies.ts";
+import { dispatcherSettings, withHeadersTimeout } from "./dispatchers.ts";
 
 const MAX_REDIRECTS = 20;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -17,9 +19,11 @@ export function followRedirects(send: typeof fetch): typeof fetch {
       Object.assign(failure, { message: `fetch failed: ${reason}`, cause });
 
     const request = new Request(resource, init);
+    const { headersTimeout } = dispatcherSettings(Object(init).dispatcher);
     const signal = init?.signal ?? (resource instanceof Request ? resource.signal : undefined);
     const mode = init?.redirect ?? request.redirect ?? "follow";
     let url = new URL(request.url);
+    if (url.protocol === "data:") return responseOfDataUrl(url);
     let method = request.method;
     let headers = [...request.headers];
     // Kept whole, since a 307 or 308 sends it again.
@@ -28,9 +32,10 @@ export function followRedirects(send: typeof fetch): typeof fetch {
 
     for (let hops = 0; ; hops++) {
       signal?.throwIfAborted();
+      url.hash = "";
       let response: Response;
       try {
-        response = await send(url.href, { method, headers, body, signal });
+        response = await withHeadersTimeout(send(url.href, { method, headers, body, signal }), headersTimeout);
       } catch (error) {
         signal?.throwIfAborted();
         throw fail(`the request to ${url.host} was refused or broke off`, error);

@@ -1,8 +1,11 @@
 // Node's timers on top of the engine's, whose callbacks would trap if they threw.
 
+import { bindToContext } from "../async-context.ts";
 import { touch } from "../freshness.ts";
+import { invalidType } from "../node/errors.ts";
 import { hasRejections, takeRejections } from "../rejections.ts";
 import { reportException, reportRejections } from "../uncaught.ts";
+import { addTick, runTicks } from "./ticks.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: a callback may take any arguments
 type Callback = (...args: any[]) => void;
@@ -27,12 +30,14 @@ class Timeout {
   #hasRef = true;
 
   constructor(kind: "setTimeout" | "setInterval", callback: Callback, delay: number, args: unknown[]) {
-    if (typeof callback !== "function") throw new TypeError("a timer's callback must be a function");
+    if (typeof callback !== "function") throw invalidType("a timer's callback must be a function");
     touch("a timer");
+    const bound = bindToContext(callback);
     const fire = () => {
       // Every promise job has run before a timer fires, so no handler can come in time any more.
       if (hasRejections()) reportRejections(takeRejections());
-      runGuarded(callback, this, args);
+      runGuarded(bound, this, args);
+      runTicks();
     };
     this.#start = () => Number(engine[kind].call(globalThis, fire, delay));
     this.#id = this.#start();
@@ -65,6 +70,10 @@ class Timeout {
     return this;
   }
 
+  [Object(Symbol).dispose](): void {
+    this.close();
+  }
+
   [Symbol.toPrimitive](): number {
     numbered.set(this.#id, this);
     return this.#id;
@@ -78,15 +87,22 @@ function clear(timer?: Timeout | number | null): void {
   else numbered.get(Number(timer))?.close();
 }
 
+/** As in Node, a delay is at least 1 ms, so a timer fires after an immediate. */
+const usable = (delay: number): number => (delay >= 1 && delay < 2 ** 31 ? delay : 1);
+
 export const timers = {
-  setTimeout: (callback: Callback, delay = 0, ...args: unknown[]) => new Timeout("setTimeout", callback, delay, args),
-  setInterval: (callback: Callback, delay = 0, ...args: unknown[]) => new Timeout("setInterval", callback, delay, args),
+  setTimeout: (callback: Callback, delay = 0, ...args: unknown[]) =>
+    new Timeout("setTimeout", callback, usable(delay), args),
+  setInterval: (callback: Callback, delay = 0, ...args: unknown[]) =>
+    new Timeout("setInterval", callback, usable(delay), args),
   setImmediate: (callback: Callback, ...args: unknown[]) => new Timeout("setTimeout", callback, 0, args),
   clearTimeout: clear,
   clearInterval: clear,
   clearImmediate: clear,
-  queueMicrotask: (callback: Callback) =>
-    engine.queueMicrotask.call(globalThis, () => runGuarded(callback, undefined, [])),
+  queueMicrotask(callback: Callback): void {
+    const bound = bindToContext(callback);
+    engine.queueMicrotask.call(globalThis, () => runGuarded(bound, undefined, []));
+  },
 };
 
 const PROMISIFIED = Symbol.for("nodejs.util.promisify.custom");
@@ -98,7 +114,9 @@ Object.defineProperty(timers.setImmediate, PROMISIFIED, {
   value: (value: unknown) => new Promise((resolve) => timers.setImmediate(resolve, value)),
 });
 
-/** Calls `callback` once the running code has returned. */
+/** Calls `callback` as `process.nextTick` does. */
 export function defer(callback: (...args: never[]) => void, ...args: unknown[]): void {
-  timers.queueMicrotask(() => (callback as Callback)(...args));
+  if (typeof callback !== "function") throw invalidType('The "callback" argument must be of type function');
+  const bound = bindToContext(callback as Callback);
+  addTick(() => runGuarded(bound, undefined, args));
 }
