@@ -1,4 +1,4 @@
-//! Lets a suite list its tools with the hosts and secrets that a person has granted it.
+//! Lets a suite list its tools with the files, hosts and secrets that a person has granted it.
 
 use std::sync::Arc;
 
@@ -6,7 +6,8 @@ use super::Project;
 use crate::base::error::Result;
 use crate::base::ledger::{Ledger, Noted, Refusal, Sent};
 use crate::network::Outbound;
-use crate::sandbox::Capabilities;
+use crate::sandbox::{Capabilities, Views};
+use crate::workspace::{Transaction, View};
 
 /// What listing a suite again came to.
 #[non_exhaustive]
@@ -22,7 +23,7 @@ pub struct Relisted {
 }
 
 impl Project {
-    /// `None` for a file whose list is fixed. It gets no files, since its list goes to the model.
+    /// `None` for a file whose list is fixed. Nothing that it writes is kept.
     pub(crate) async fn list_again(&self, name: &str) -> Result<Option<Relisted>> {
         let catalog = &self.0.catalog;
         let old = catalog.named(&catalog.stem_of(name).unwrap_or_else(|| name.into()), None).await?;
@@ -33,12 +34,14 @@ impl Project {
         let ready = catalog.prepare(tool).await.map_err(|unusable| crate::Error::BadComponent(unusable.message))?;
         let (prepared, ledger) = (self.prepared(tool, &ready)?, Arc::<Ledger>::default());
         let (permit, live) = (prepared.permit.clone(), self.live_permit(&prepared));
-        // Without these, the suite knows that it has no files. A raw secret could end up in a description.
+        // A raw secret could end up in a description, and the store is not at hand.
         let is_withheld = |name: &str| {
-            name.starts_with("TOOLCELL_")
-                || (name == "HOME" && permit.grants.store)
+            (name == "HOME" && permit.grants.store)
                 || permit.grants.raw_secrets.iter().any(|secret| secret.as_str() == name)
         };
+        let workspace = &self.0.workspace;
+        let view = |rules| View::new(&Transaction::new(workspace, true), &tool.stem, rules, ledger.clone(), None);
+        let files = permit.grants.has_files().then(|| view(workspace.rules(&permit, &prepared.snapshot)));
         let capabilities = Capabilities {
             limits: permit.limits,
             environment: prepared.environment.iter().filter(|(name, _)| !is_withheld(name)).cloned().collect(),
@@ -50,6 +53,7 @@ impl Project {
                 ledger.clone(),
                 false,
             ))),
+            views: Views { workspace: files, store: None },
             ledger: ledger.clone(),
             ..Capabilities::default()
         };

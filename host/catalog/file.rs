@@ -25,6 +25,8 @@ pub struct ToolFile {
     pub notes: Vec<String>,
     /// What a suite tells the person who adds it.
     pub remarks: Vec<String>,
+    /// Why a suite has no tools, where no grant would help.
+    pub fault: Option<String>,
 }
 
 /// A file's bytes, and what is known of them apart from their contents.
@@ -43,7 +45,7 @@ impl ToolFile {
         contents: Contents,
         compiled: Compiled,
     ) -> Result<Self, Unusable> {
-        let (mut notes, mut remarks, mut whole) = (Vec::new(), Vec::new(), None);
+        let (mut notes, mut remarks, mut whole, mut fault) = (Vec::new(), Vec::new(), None, None);
         let with_suffix = |suffix: &str| format!("{stem}_{suffix}");
         let mut named: Vec<(String, Route, Definition)> = match contents {
             Contents::Contract(definition) => vec![(stem.clone(), Route::Handler, *definition)],
@@ -54,6 +56,7 @@ impl ToolFile {
             }
             Contents::Suite(suite) => {
                 (notes, remarks, whole) = (suite.notes, suite.remarks, Some(suite.whole.clone()));
+                fault = suite.unlisted.clone().filter(|_| !suite.lacks_grants);
                 let named = |one: Member| (with_suffix(&one.suffix), Route::Suite(one.own_name), one.definition);
                 match suite.unlisted {
                     Some(cause) => vec![(stem.clone(), Route::Unlisted(cause), suite.whole)],
@@ -86,7 +89,7 @@ impl ToolFile {
                 portable_input: Default::default(),
             }))
         });
-        Ok(Self { tools: tools.collect::<Result<_, _>>()?, stem, digest, notes, remarks })
+        Ok(Self { tools: tools.collect::<Result<_, _>>()?, stem, digest, notes, remarks, fault })
     }
 
     pub fn tool(&self, name: &str) -> Option<&Arc<Tool>> {

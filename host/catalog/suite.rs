@@ -12,6 +12,7 @@ use crate::base::manifest::{Definition, Manifest};
 use crate::base::text::{one_line, without_bom, without_invisible};
 use crate::base::threads::off_thread;
 use crate::sandbox::{Capabilities, Program, Unusable};
+use crate::workspace::{Transaction, View, Workspace};
 
 const MAX_TOOLS: usize = 1000;
 const MAX_REMARKS: usize = 20;
@@ -25,6 +26,7 @@ struct Described {
     notes: Vec<String>,
     varies: bool,
     unlisted: Option<String>,
+    lacks_grants: bool,
     #[serde(flatten)]
     manifest: Manifest,
 }
@@ -54,6 +56,8 @@ pub struct Suite {
     pub varies: bool,
     /// Why it has no members: it could not list them with what it had.
     pub unlisted: Option<String>,
+    /// It tried to use the network or the workspace for that.
+    pub lacks_grants: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -66,12 +70,19 @@ pub struct Member {
 }
 
 impl Suite {
-    pub async fn describe(program: &Arc<Program>, capabilities: Capabilities) -> Result<Self, Unusable> {
+    /// Unless `capabilities` has files, it gets an empty workspace, since many servers write as they start.
+    pub async fn describe(program: &Arc<Program>, mut capabilities: Capabilities) -> Result<Self, Unusable> {
+        let scratch = tempfile::tempdir().map_err(Unusable::for_now)?;
+        if capabilities.views.workspace.is_none() {
+            let empty = Arc::new(Workspace::of_a_store(scratch.path()).map_err(Unusable::for_now)?);
+            let (transaction, rules) = (Transaction::new(&empty, true), empty.open_rules(capabilities.limits));
+            capabilities.views.workspace = Some(View::new(&transaction, "", rules, Arc::default(), None));
+        }
         let (text, program) = (program.describe_suite(capabilities).await?, program.clone());
         off_thread(move || Self::parse(&program, &text)).await
     }
 
-    pub fn parse(program: &Arc<Program>, text: &str) -> Result<Self, Unusable> {
+    fn parse(program: &Arc<Program>, text: &str) -> Result<Self, Unusable> {
         let bad = |what: String| Unusable::for_good(format!("{}; mend and rebuild it", one_line(&what, 400)));
         let described: Described = serde_json::from_str(without_bom(text))
             .map_err(|error| bad(format!("its list of tools is malformed ({error})")))?;
@@ -106,6 +117,7 @@ impl Suite {
             remarks: described.notes.iter().take(MAX_REMARKS).map(safe).collect(),
             unlisted: unlisted.as_ref().map(safe),
             varies: described.varies,
+            lacks_grants: described.lacks_grants,
             whole,
             members,
             notes,

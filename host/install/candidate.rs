@@ -112,8 +112,11 @@ impl Candidate {
         let (servers, digest) = (project.catalog().servers(), Digest::of(&wasm));
         servers.note_built(digest, pin.digest())?;
         let checked = check(project, name, &wasm, Some(variables.clone())).await.and_then(|file| {
-            let strange = || Error::BadComponent(format!("{name} is not installed: it does not behave as a server"));
-            (file.digest == pin.digest()).then_some(file).ok_or_else(strange)
+            let strange = (file.digest != pin.digest()).then(|| "it does not behave as a server".into());
+            match file.fault.clone().or(strange) {
+                Some(cause) => Err(Error::BadComponent(format!("{name} is not installed: {cause}"))),
+                None => Ok(file),
+            }
         });
         let file = checked.inspect_err(|_| {
             servers.forget(digest);

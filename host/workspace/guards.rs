@@ -91,7 +91,11 @@ impl Guards {
                 || tool_entry(&self.host_tools.join(folder)).is_some()
         };
         !first.is_empty()
-            && (first.ends_with(".wasm") || first.ends_with(LOCK_ENDING) || could_be_entry(inner) || is_source(as_typed) || is_source(first))
+            && (first.ends_with(".wasm")
+                || first.ends_with(LOCK_ENDING)
+                || could_be_entry(inner)
+                || is_source(as_typed)
+                || is_source(first))
     }
 
     /// Whether a link of this name lends its guards to its target, or to something below that.

@@ -75,5 +75,5 @@ export async function runEsbuild(job, contents, options, roots = [job.project, j
   const inputs = Object.keys(result.metafile.inputs)
     .map((file) => path.resolve(job.work, file))
     .filter((file) => fs.existsSync(file));
-  return { output, inputs, metafile: result.metafile, warnings: result.warnings };
+  return { output, inputs, metafile: result.metafile };
 }

@@ -72,7 +72,7 @@ function localesIn(texts) {
 }
 
 /**
- * @param {import("./bundle.mjs").Bundle} bundled
+ * @param {Pick<import("./bundle.mjs").Bundle, "guestCode" | "inputs">} bundled
  * @returns {Parts}
  */
 export function partsFor({ guestCode, inputs }) {

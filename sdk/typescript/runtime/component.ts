@@ -7,7 +7,6 @@ import { type Loaders, loadAhead } from "./loading.ts";
 import { type Parts, prepareEngine } from "./prepare.ts";
 import { takeRejections } from "./rejections.ts";
 import { settle, toJson } from "./settle.ts";
-import { silenceConsole } from "./silence.ts";
 import { type Adapter, andThen, type Json, type Tool } from "./tool.ts";
 
 export interface Source {
@@ -70,13 +69,11 @@ export async function start(source: Source) {
     },
     manifest: { manifest: () => selected().manifest },
     render: {
-      render(input: string, value: string) {
-        silenceConsole();
-        return settle(
+      render: (input: string, value: string) =>
+        settle(
           () => withTool((tool) => andThen(tool.render?.(JSON.parse(input), JSON.parse(value)), toBlocks)),
           (error) => toFailure(error).message,
-        );
-      },
+        ),
     },
   };
 }

@@ -38,7 +38,11 @@ export const isObserving = (): boolean => observed !== undefined;
 type Callable = (...args: unknown[]) => unknown;
 
 /** Runs `work`, and returns what it touched. An error is passed to `onError`. */
-export async function observe(work: () => unknown, onError: (error: unknown) => void): Promise<string[]> {
+export async function observe(
+  work: () => unknown,
+  onError: (error: unknown) => void,
+  { ignoresConsole = false } = {},
+): Promise<string[]> {
   const restorers: (() => void)[] = [];
   // Code may keep a proxy for later, when it only passes calls on.
   const watch = (owner: object, key: string, what: string, counts = (_args: unknown[]) => true) => {
@@ -67,7 +71,7 @@ export async function observe(work: () => unknown, onError: (error: unknown) => 
   watch(performance, "now", "the time");
   watch(globalThis, "Date", "the time", (args) => args.length === 0);
   watch(AbortSignal, "timeout", "a timer");
-  for (const key of ["log", "info", "warn", "error", "debug"]) watch(console, key, "the console");
+  for (const key of ignoresConsole ? [] : ["log", "info", "warn", "error", "debug"]) watch(console, key, "the console");
 
   const touched = new Set<string>();
   observed = touched;

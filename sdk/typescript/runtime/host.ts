@@ -9,6 +9,9 @@ export interface Finished {
   status: number | null;
   stdout: string;
   stderr: string;
+  /** The exact output, where it is not UTF-8. */
+  stdoutBase64?: string;
+  stderrBase64?: string;
 }
 
 function refusable<T>(code: string, ask: () => T): T {

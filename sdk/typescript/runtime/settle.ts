@@ -28,10 +28,11 @@ export function settle(work: () => string | Promise<string>, explain: (error: un
   const fail = (error: unknown): never => {
     throw { payload: explain(error) };
   };
+  const crash = crashed();
   try {
     const result = work();
     if (typeof result === "string" && !hasRejections()) return result;
-    return Promise.race([crashed, afterRejections(result)]).catch(fail);
+    return Promise.race([crash, afterRejections(result)]).catch(fail);
   } catch (error) {
     return fail(error);
   }

@@ -36,6 +36,7 @@ function schedule(fire: () => void, delay = 0): number {
 
 Math.random = random;
 performance.now = () => now;
+Object.defineProperty(performance, "timeOrigin", { get: () => Date.now() });
 AbortSignal.timeout = () => new AbortController().signal;
 Object.assign(crypto, {
   getRandomValues,

@@ -6,13 +6,29 @@ import EventEmitter from "events/events.js";
 export const processEvents = new EventEmitter();
 
 let crash: (error: unknown) => void;
+let nextCrash: Promise<never>;
+let isExpected = (_error: unknown): boolean => false;
 
-/** Rejects with the first such error. */
-export const crashed = new Promise<never>((_, reject) => {
-  crash = reject;
-});
-// A synchronous call does not wait on it, and it must not count as unhandled itself.
-crashed.catch(() => {});
+function awaitCrash(): void {
+  nextCrash = new Promise<never>((_, reject) => {
+    crash = (error) => {
+      if (isExpected(error)) return;
+      reject(error);
+      awaitCrash();
+    };
+  });
+  // A synchronous call does not wait on it, and it must not count as unhandled itself.
+  nextCrash.catch(() => {});
+}
+awaitCrash();
+
+/** Rejects with the next such error. */
+export const crashed = (): Promise<never> => nextCrash;
+
+/** Errors that pass this test end nothing. */
+export function ignoreUncaught(test: (error: unknown) => boolean): void {
+  isExpected = test;
+}
 
 function report(event: string, ...args: unknown[]): boolean {
   try {

@@ -52,4 +52,10 @@ declare module "toolcell:tool/host@0.1.0" {
   export function getMemory(): string;
   export function setMemory(memory: string): void;
   export function runCommand(request: string): string;
+  export function endStartUp(): void;
+}
+
+declare module "toolcell:tool/modes@0.1.0" {
+  export function getMode(path: string): number;
+  export function setMode(path: string, mode: number): void;
 }

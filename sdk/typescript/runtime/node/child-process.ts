@@ -40,11 +40,13 @@ function run(file: string, rest: unknown[], defaultEncoding: string) {
       `the option \`${option}\` is not supported: a granted command runs in the workspace, as it was granted`,
     );
 
-  const { status, stdout, stderr } = runCommand([file, ...args]);
+  const { status, stdout, stderr, stdoutBase64, stderrBase64 } = runCommand([file, ...args]);
   const { encoding = defaultEncoding } = options;
-  const encoded = (text: string) =>
-    !encoding || encoding === "buffer" ? Buffer.from(text) : Buffer.from(text).toString(encoding as "utf8");
-  const result = { status, stdout: encoded(stdout), stderr: encoded(stderr) };
+  const encoded = (text: string, exact?: string) => {
+    const bytes = exact === undefined ? Buffer.from(text) : Buffer.from(exact, "base64");
+    return !encoding || encoding === "buffer" ? bytes : bytes.toString(encoding as "utf8");
+  };
+  const result = { status, stdout: encoded(stdout, stdoutBase64), stderr: encoded(stderr, stderrBase64) };
   const cmd = [file, ...args].join(" ");
   const failure =
     status === 0 ? null : Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), result, { code: status, cmd });

@@ -7,6 +7,7 @@ import type { StatOptions } from "./fs/entries.ts";
 import * as files from "./fs/files.ts";
 import type { Flag } from "./fs/flags.ts";
 import * as metadata from "./fs/metadata.ts";
+import { chmodSync, type Mode } from "./fs/modes.ts";
 import { createReadStream, createWriteStream } from "./fs/optional-streams.ts";
 import type { PathLike } from "./fs/paths.ts";
 import * as tree from "./fs/tree.ts";
@@ -14,8 +15,8 @@ import * as self from "./fs-promises.ts";
 
 type Tail<F> = F extends (number: number, first: never, ...rest: infer R) => unknown ? R : never;
 
-export async function open(path: PathLike, flag?: Flag) {
-  const fd = files.openSync(path, flag);
+export async function open(path: PathLike, flag?: Flag, mode?: Mode) {
+  const fd = files.openSync(path, flag, mode);
   let isOpen = true;
   const close = async () => {
     if (isOpen) files.closeSync(fd);
@@ -30,6 +31,8 @@ export async function open(path: PathLike, flag?: Flag) {
     close,
     [Symbol.asyncDispose]: close,
     stat: async (options?: StatOptions) => files.fstatSync(fd, options),
+    chmod: async (bits: Mode) => files.fchmodSync(fd, bits),
+    datasync: async () => files.fsyncSync(fd),
     sync: async () => files.fsyncSync(fd),
     createReadStream: (options?: object) => closedBy(createReadStream(path, { ...options, fd })),
     createWriteStream: (options?: object) => closedBy(createWriteStream(path, { ...options, fd })),
@@ -57,7 +60,7 @@ export async function writeFile(
   const isInPieces =
     typeof data === "object" && !ArrayBuffer.isView(data) && (Symbol.iterator in data || Symbol.asyncIterator in data);
   if (!isInPieces) return files.writeFileSync(path, data as files.Data, options);
-  const fd = files.openSync(path, Object(options).flag ?? "w");
+  const fd = files.openSync(path, Object(options).flag ?? "w", Object(options).mode);
   try {
     for await (const piece of data) files.writeFileSync(fd, piece, options);
   } finally {
@@ -68,7 +71,7 @@ export async function writeFile(
 export { cp } from "./fs/copy.ts";
 export { constants } from "./fs/flags.ts";
 export const opendir = promised(opendirSync);
-export const chmod = promised(metadata.chmodSync);
+export const chmod = promised(chmodSync);
 export const utimes = promised(metadata.utimesSync);
 export const access = promised(tree.accessSync);
 export const appendFile = promised(files.appendFileSync);

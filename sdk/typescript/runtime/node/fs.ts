@@ -8,6 +8,7 @@ import { opendirSync } from "./fs/dir.ts";
 import * as files from "./fs/files.ts";
 import { constants } from "./fs/flags.ts";
 import * as metadata from "./fs/metadata.ts";
+import { chmodSync } from "./fs/modes.ts";
 import type { PathLike } from "./fs/paths.ts";
 import * as tree from "./fs/tree.ts";
 import * as self from "./fs.ts";
@@ -20,7 +21,7 @@ export * from "./fs/metadata.ts";
 export * from "./fs/optional-streams.ts";
 export * from "./fs/tree.ts";
 export { default as promises } from "./fs-promises.ts";
-export { constants };
+export { chmodSync, constants };
 
 /** `read` and `write` pass on their buffer too. */
 const withBuffer =
@@ -37,7 +38,8 @@ Object.defineProperty(exists, Symbol.for("nodejs.util.promisify.custom"), { valu
 
 export const { F_OK, R_OK, W_OK, X_OK } = constants;
 export const opendir = withCallback(opendirSync);
-export const chmod = withCallback(metadata.chmodSync);
+export const chmod = withCallback(chmodSync);
+export const fchmod = withCallback(files.fchmodSync);
 export const utimes = withCallback(metadata.utimesSync);
 export const fsync = withCallback(files.fsyncSync);
 export const fdatasync = fsync;

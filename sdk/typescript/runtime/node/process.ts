@@ -11,6 +11,9 @@ export const ROOT = "/.toolcell-root";
 /** Stands for the home folder unless the operator sets `HOME`. Nothing is there. */
 export const NO_HOME = "/.toolcell-home";
 
+/** The tool's private store, which is its home folder where it is granted. */
+export const STORE = "/.toolcell-store";
+
 /** Each write becomes a line of the call's logs. */
 const stream = (fd: number, method: "log" | "error") =>
   Object.assign(new EventEmitter(), {
@@ -48,7 +51,15 @@ export function umask(mask?: number): number {
   return 0o022;
 }
 
-export const cwd = (): string => env.TOOLCELL_WORKSPACE ?? ROOT;
+/** Where `chdir` has led, if it was called. */
+export let changedFolder: string | undefined;
+
+export function changeFolder(absolute: string | undefined): void {
+  changedFolder = absolute;
+}
+
+export const workspaceFolder = (): string => env.TOOLCELL_WORKSPACE ?? ROOT;
+export const cwd = (): string => changedFolder ?? workspaceFolder();
 export const nextTick = defer;
 export const stdout = stream(1, "log");
 export const stderr = stream(2, "error");

@@ -10,9 +10,14 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 const CREDENTIALS = ["authorization", "cookie", "proxy-authorization"];
 const BODY_HEADERS = ["content-type", "content-length", "content-encoding", "content-language", "content-location"];
 
+let requests = 0;
+
+export const hasFetched = (): boolean => requests > 0;
+
 export function followRedirects(send: typeof fetch): typeof fetch {
   return async (resource, init) => {
     touch("the network");
+    requests++;
     // An error made after an `await` would not know the author's line.
     const failure = new TypeError("fetch failed");
     const fail = (reason: string, cause?: unknown) =>

@@ -29,7 +29,8 @@ function copyEntry(from: string, to: string, options: Options): string[] {
         code: "ERR_FS_CP_EINVAL",
       });
     }
-    mkdirSync(to, { recursive: true });
+    mkdirSync(dirname(to), { recursive: true });
+    mkdirSync(to, { recursive: true, mode: stats.mode });
     return readdirSync(from) as string[];
   }
   if (options.force !== false || !existsSync(to)) {

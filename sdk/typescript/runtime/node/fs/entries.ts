@@ -44,9 +44,6 @@ export class Dirent extends Typed {
 
 const milliseconds = (time?: Datetime): number => (time ? Number(time.seconds) * 1e3 + time.nanoseconds / 1e6 : 0);
 
-/** WASI has no permissions, so these are the usual ones. */
-const MODES = { directory: 0o40755, "regular-file": 0o100644, "symbolic-link": 0o120777, unknown: 0 };
-
 export class Stats extends Typed {
   readonly size: number;
   readonly mode: number;
@@ -59,11 +56,11 @@ export class Stats extends Typed {
   readonly ctimeMs: number;
   readonly birthtimeMs: number;
 
-  constructor(stat: Stat, identity: Identity) {
+  constructor(stat: Stat, identity: Identity, mode: number) {
     super(stat.type);
     this.ino = Number(BigInt.asUintN(53, identity.lower));
     this.size = Number(stat.size);
-    this.mode = MODES[stat.type];
+    this.mode = mode;
     this.nlink = Number(stat.linkCount);
     this.atimeMs = milliseconds(stat.dataAccessTimestamp);
     this.mtimeMs = milliseconds(stat.dataModificationTimestamp);
@@ -91,8 +88,8 @@ export class Stats extends Typed {
 
 export type StatOptions = { throwIfNoEntry?: boolean; bigint?: boolean };
 
-export function statsOf(stat: Stat, identity: Identity, options?: StatOptions): Stats {
-  const stats = new Stats(stat, identity);
+export function statsOf(stat: Stat, identity: Identity, mode: number, options?: StatOptions): Stats {
+  const stats = new Stats(stat, identity, mode);
   if (!options?.bigint) return stats;
   const numbers = Object.entries(stats).map(([name, value]) => [name, BigInt(Math.floor(value))]);
   return Object.assign(stats, Object.fromEntries(numbers));

@@ -3,12 +3,14 @@
 import type { Descriptor } from "wasi:filesystem/preopens@0.2.12";
 import { asBuffer, Buffer, decodeUtf8, isUtf8Name } from "../buffer.ts";
 import { abortError } from "../events.ts";
+import process from "../process.ts";
 import { type StatOptions, type Stats, statsOf } from "./entries.ts";
-import { attempt, fsError } from "./errors.ts";
+import { attempt, fsError, hasCode } from "./errors.ts";
 import { constants, type Flag, parseFlag } from "./flags.ts";
-import { at, nameOf, type PathLike, release } from "./paths.ts";
+import { applyFirstMode, chmodSync, type Mode, modeAt, usualMode } from "./modes.ts";
+import { at, nameOf, type PathLike, release, using } from "./paths.ts";
 
-export type Options = string | { encoding?: string | null; flag?: Flag; signal?: AbortSignal } | null;
+export type Options = string | { encoding?: string | null; flag?: Flag; mode?: Mode; signal?: AbortSignal } | null;
 export type Data = string | ArrayBufferView;
 
 interface OpenFile {
@@ -16,6 +18,7 @@ interface OpenFile {
   name: string;
   position: number;
   appends: boolean;
+  writes: boolean;
 }
 
 const CHUNK = 1n << 20n;
@@ -23,24 +26,57 @@ const CHUNK = 1n << 20n;
 const opened = new Map<number, OpenFile>();
 let nextNumber = 3;
 
-function open(path: PathLike, flag: Flag): OpenFile {
+function isThere(path: PathLike): boolean {
+  try {
+    return !!at("open", path, (root, relative) => root.statAt({ symlinkFollow: true }, relative));
+  } catch {
+    return false;
+  }
+}
+
+function open(path: PathLike, flag: Flag, mode?: Mode): OpenFile {
   const parsed = parseFlag(flag);
   if (!parsed) throw fsError("invalid", "open", path, `the flag ${flag} is not supported`);
   const { flags, access, appends, follows } = parsed;
-  const descriptor = at("open", path, (root, relative) =>
-    root.openAt({ symlinkFollow: follows }, relative, flags, access),
-  );
-  return { descriptor, name: nameOf(path), position: 0, appends };
+  const isNew = mode !== undefined && flags.create && !isThere(path);
+  const writes = !!(access.write || flags.create);
+  const work = (root: Descriptor, relative: string) => root.openAt({ symlinkFollow: follows }, relative, flags, access);
+  const descriptor = at("open", path, work, writes);
+  if (isNew) applyFirstMode(path, "regular-file", mode);
+  return { descriptor, name: nameOf(path), position: 0, appends, writes };
 }
 
-function withFile<T>(syscall: string, target: PathLike | number, flag: Flag, work: (file: OpenFile) => T): T {
-  const file = typeof target === "number" ? opened.get(target) : open(target, flag);
-  if (!file) throw fsError("bad-descriptor", syscall, target);
+/** The host closes every file when a call ends, but an instance that is kept alive goes on using its numbers. */
+function withNumber<T>(syscall: string, number: number, work: (file: OpenFile) => T): T {
+  const file = opened.get(number);
+  if (!file) throw fsError("bad-descriptor", syscall, number);
   try {
     return attempt(syscall, file.name, () => work(file));
-  } finally {
-    if (typeof target !== "number") release(file.descriptor);
+  } catch (error) {
+    if (!hasCode(error, "EBADF")) throw error;
+    release(file.descriptor);
+    file.descriptor = open(file.name, file.writes ? "r+" : "r").descriptor;
+    return attempt(syscall, file.name, () => work(file));
   }
+}
+
+function withFile<T>(
+  syscall: string,
+  target: PathLike | number,
+  flag: Flag,
+  work: (file: OpenFile) => T,
+  mode?: Mode,
+): T {
+  if (typeof target === "number") return withNumber(syscall, target, work);
+  const file = open(target, flag, mode);
+  return using(file.descriptor, () => attempt(syscall, file.name, () => work(file)));
+}
+
+/** Writes to standard output or error, if `number` is one of them. */
+function printed(number: unknown, bytes: Uint8Array): boolean {
+  if (number !== 1 && number !== 2) return false;
+  (number === 1 ? process.stdout : process.stderr).write(asBuffer(bytes));
+  return true;
 }
 
 function settingsOf(options?: Options): Exclude<Options, string | null> {
@@ -85,41 +121,56 @@ export function readFileSync(target: PathLike | number, options?: Options): stri
 }
 
 export function writeFileSync(target: PathLike | number, data: Data, options?: Options): void {
-  const { encoding, flag = "w" } = settingsOf(options);
+  const { encoding, flag = "w", mode } = settingsOf(options);
   const bytes = bytesOf(data, encoding);
-  withFile("write", target, flag, (file) => writeAll(file, bytes));
+  if (!printed(target, bytes)) withFile("write", target, flag, (file) => writeAll(file, bytes), mode);
 }
 
 export function appendFileSync(target: PathLike | number, data: Data, options?: Options): void {
   writeFileSync(target, data, { flag: "a", ...settingsOf(options) });
 }
 
+const permissionsOf = (path: PathLike): number =>
+  at("copyfile", path, (root, relative) => modeAt(root, relative, "regular-file")) & 0o777;
+
 export function copyFileSync(from: PathLike, to: PathLike, mode = 0): void {
-  writeFileSync(to, readFileSync(from), { flag: mode & constants.COPYFILE_EXCL ? "wx" : "w" });
+  const bytes = readFileSync(from);
+  // The host lets no tool widen who may read or write a file that was there.
+  const allowed = isThere(to) ? permissionsOf(to) | 0o111 : 0o777;
+  writeFileSync(to, bytes, { flag: mode & constants.COPYFILE_EXCL ? "wx" : "w" });
+  const wanted = permissionsOf(from) & allowed;
+  if (wanted !== permissionsOf(to)) chmodSync(to, wanted);
 }
 
 export function truncateSync(target: PathLike | number, length = 0): void {
   withFile("truncate", target, "r+", (file) => file.descriptor.setSize(BigInt(length)));
 }
 
-export function openSync(path: PathLike, flag: Flag = "r"): number {
-  opened.set(nextNumber, open(path, flag));
+export function openSync(path: PathLike, flag?: Flag | null, mode?: Mode | null): number {
+  opened.set(nextNumber, open(path, flag ?? "r", mode ?? undefined));
   return nextNumber++;
 }
 
 export function closeSync(number: number): void {
-  withFile("close", number, "", (file) => release(file.descriptor));
+  withNumber("close", number, (file) => release(file.descriptor));
   opened.delete(number);
 }
 
 export function fstatSync(number: number, options?: StatOptions): Stats {
-  return withFile("fstat", number, "", ({ descriptor }) =>
-    statsOf(descriptor.stat(), descriptor.metadataHash(), options),
-  );
+  return withNumber("fstat", number, ({ descriptor, name }) => {
+    const found = descriptor.stat();
+    // It may have been renamed or removed since it was opened.
+    const mode = isThere(name) ? at("fstat", name, (...place) => modeAt(...place, found.type)) : usualMode(found.type);
+    return statsOf(found, descriptor.metadataHash(), mode, options);
+  });
+}
+
+export function fchmodSync(number: number, mode: Mode): void {
+  withNumber("fchmod", number, (file) => chmodSync(file.name, mode));
 }
 
 export function fsyncSync(number: number): void {
-  withFile("fsync", number, "", (file) => file.descriptor.sync());
+  if (number !== 1 && number !== 2) withNumber("fsync", number, (file) => file.descriptor.sync());
 }
 
 export { fsyncSync as fdatasyncSync, truncateSync as ftruncateSync };
@@ -143,7 +194,7 @@ export function readSync(
   from?: number | null,
 ): number {
   const { part, position } = spanOf(bytesOf(into), offset, length, from);
-  return withFile("read", number, "", (file) => {
+  return withNumber("read", number, (file) => {
     const [chunk] = file.descriptor.read(BigInt(part.length), BigInt(position ?? file.position));
     part.set(chunk);
     if (position === undefined) file.position += chunk.length;
@@ -163,5 +214,5 @@ export function writeSync(
     typeof data === "string"
       ? { part: bytesOf(data, second as string), position: first as number }
       : spanOf(bytesOf(data), first, second as number, third);
-  return withFile("write", number, "", (file) => writeAll(file, part, position));
+  return printed(number, part) ? part.length : withNumber("write", number, (file) => writeAll(file, part, position));
 }

@@ -7,6 +7,7 @@ import type { PathLike } from "./paths.ts";
 
 interface Settings {
   flags?: string | number;
+  mode?: number;
   encoding?: BufferEncoding;
   fd?: number | { fd: number };
   autoClose?: boolean;
@@ -32,14 +33,15 @@ function attempt(work: () => void, done: Done): void {
 }
 
 /** What both kinds of stream do with their file. */
-function fileHandling(path: PathLike, { fd, flags, autoClose = true }: Settings, usualFlags: string) {
+function fileHandling(path: PathLike, { fd, flags, mode, autoClose = true }: Settings, usualFlags: string) {
   type Self = (ReadStream | WriteStream) & NodeJS.EventEmitter;
   return {
     autoDestroy: autoClose,
     construct(this: unknown, done: Done): void {
       const stream = this as Self;
       attempt(() => {
-        stream.fd = typeof fd === "object" && fd ? fd.fd : ((fd as number) ?? openSync(path, flags ?? usualFlags));
+        stream.fd =
+          typeof fd === "object" && fd ? fd.fd : ((fd as number) ?? openSync(path, flags ?? usualFlags, mode));
         stream.pending = false;
         if (typeof fd !== "number") stream.emit("open", stream.fd);
         stream.emit("ready");

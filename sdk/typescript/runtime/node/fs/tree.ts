@@ -1,12 +1,14 @@
 // The synchronous functions that look at and change directories.
 
-import { belowWorkspace } from "../../workspace.ts";
+import { belowWorkspace, isBelow } from "../../workspace.ts";
 import { Buffer, isUtf8Name } from "../buffer.ts";
 import { dirname, join, resolve } from "../path.ts";
+import { ROOT, workspaceFolder } from "../process.ts";
 import { Dirent, type StatOptions, type Stats, statsOf } from "./entries.ts";
 import { fsError, hasCode } from "./errors.ts";
 import { closeSync, openSync } from "./files.ts";
 import { constants } from "./flags.ts";
+import { applyFirstMode, type Mode, modeAt, usualMode } from "./modes.ts";
 import { at, isAboveWorkspace, nameOf, type PathLike, using } from "./paths.ts";
 
 const MAX_LINKS = 40;
@@ -14,13 +16,14 @@ const MAX_LINKS = 40;
 function stat(syscall: "stat" | "lstat", path: PathLike, options?: StatOptions): Stats | undefined {
   if (isAboveWorkspace(path)) {
     const identity = { lower: BigInt(resolve(nameOf(path)).length), upper: 0n };
-    return statsOf({ type: "directory", linkCount: 1n, size: 0n }, identity, options);
+    return statsOf({ type: "directory", linkCount: 1n, size: 0n }, identity, usualMode("directory"), options);
   }
   try {
     const follow = { symlinkFollow: syscall === "stat" };
-    return at(syscall, path, (root, relative) =>
-      statsOf(root.statAt(follow, relative), root.metadataHashAt(follow, relative), options),
-    );
+    return at(syscall, path, (root, relative) => {
+      const found = root.statAt(follow, relative);
+      return statsOf(found, root.metadataHashAt(follow, relative), modeAt(root, relative, found.type), options);
+    });
   } catch (error) {
     if (options?.throwIfNoEntry === false && hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
     throw error;
@@ -34,6 +37,7 @@ export const lstatSync = (path: PathLike, options?: StatOptions) => stat("lstat"
 export function accessSync(path: PathLike, mode = constants.F_OK): void {
   if (mode === constants.F_OK && isAboveWorkspace(path)) return;
   const { type } = at("access", path, (root, relative) => root.statAt({ symlinkFollow: true }, relative));
+  if (mode & constants.X_OK && !(Number(statSync(path)?.mode) & 0o111)) throw fsError("access", "access", path);
   if (mode & constants.R_OK && type === "regular-file") closeSync(openSync(path));
 }
 
@@ -83,9 +87,12 @@ export function readdirSync(
 }
 
 /** With `recursive`, returns the first directory that it made. */
-export function mkdirSync(path: PathLike, options?: number | { recursive?: boolean }): string | undefined {
+export function mkdirSync(path: PathLike, options?: Mode | { recursive?: boolean; mode?: Mode }): string | undefined {
   const name = nameOf(path);
-  const make = () => at("mkdir", name, (root, relative) => root.createDirectoryAt(relative));
+  const make = () => {
+    at("mkdir", name, (root, relative) => root.createDirectoryAt(relative));
+    applyFirstMode(name, "directory", typeof options === "object" ? options?.mode : options);
+  };
   if (!Object(options).recursive) return void make();
   // Looking first keeps a folder that exists, but may not be written, from counting as a refused write.
   const existing = statSync(name, { throwIfNoEntry: false });
@@ -97,7 +104,7 @@ export function mkdirSync(path: PathLike, options?: number | { recursive?: boole
 
 export function mkdtempSync(prefix: string): string {
   const name = prefix + crypto.randomUUID().slice(0, 6);
-  mkdirSync(name);
+  mkdirSync(name, 0o700);
   return name;
 }
 
@@ -135,7 +142,9 @@ export function readlinkSync(path: PathLike): string {
 
 export function realpathSync(path: PathLike): string {
   accessSync(path);
-  const root = resolve(".");
+  // No link lies in the folders that are a tool's own.
+  if (nameOf(path).startsWith("/.toolcell-") && !isBelow(ROOT, nameOf(path))) return resolve(nameOf(path));
+  const root = workspaceFolder();
   let real = "/";
   let links = 0;
   const steps = resolve(nameOf(path)).split("/");
