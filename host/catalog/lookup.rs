@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::names::{check_name, covers, owner};
 use super::{Catalog, Ready, Slot, Tool, ToolFile, file_of};
 use crate::base::error::{CallError, ErrorKind};
-use crate::base::home::{TOOL_ENTRY_FILES, TOOLS_DIR};
+use crate::base::home::TOOLS_DIR;
 use crate::base::text::{closest, join, one_line};
+use crate::workspace::tool_entry;
 
 impl Catalog {
     /// The tool as its file is now, which is looked at on every call. Waits for it to compile.
@@ -16,6 +17,9 @@ impl Catalog {
         let slot = slot.filter(|slot| slot.stamp.is_some());
         let slot = slot.map_or_else(|| self.require(name).map(|stem| self.slot(&stem)), Ok)?;
         let file = slot.wait().await.map_err(|unusable| self.broken(name, &unusable.message))?;
+        if let Some(cause) = file.tools[0].unlisted() {
+            return Err(self.broken(name, &cause));
+        }
         file.tool(name).cloned().ok_or_else(|| self.not_in(&file, name))
     }
 
@@ -44,7 +48,7 @@ impl Catalog {
     pub async fn named(&self, name: &str, mebibytes: Option<u64>) -> Result<Vec<Arc<Tool>>, CallError> {
         let stem = self.require(name)?;
         let loaded = match mebibytes {
-            Some(_) => self.loader.load(stem.clone(), self.path(&stem), mebibytes).await,
+            Some(_) => self.loader.load(stem.clone(), self.path(&stem), mebibytes, None).await,
             None => self.slot(&stem).wait().await,
         };
         let file = loaded.map_err(|unusable| self.broken(name, &unusable.message))?;
@@ -106,9 +110,7 @@ impl Catalog {
 
     fn unknown(&self, name: &str, stems: &[String]) -> CallError {
         let hint = match closest(name, stems.iter().map(String::as_str)) {
-            _ if check_name(name).is_ok()
-                && TOOL_ENTRY_FILES.iter().any(|entry| self.folders.own.join(name).join(entry).exists()) =>
-            {
+            _ if check_name(name).is_ok() && tool_entry(&self.folders.own.join(name)).is_some() => {
                 format!("its sources are there, and a person can build them with `toolcell build {name}`")
             }
             _ if self.loader.policy.current().pins().any(|(stem, _)| covers(stem, name) && !stems.contains(stem)) => {

@@ -9,10 +9,12 @@ mod commit;
 mod conflict;
 mod diff;
 mod disk;
+mod entries;
 mod guards;
 mod path;
 mod protected;
 mod rules;
+mod store;
 #[cfg(test)]
 mod tests;
 mod transaction;
@@ -26,9 +28,10 @@ pub use changes::{ChangeKind, ChangeSet, FileChange};
 pub use commit::{Author, Commit, Journal, Reversal, Selection};
 pub use conflict::{Look, NotCommitted};
 pub use disk::Kind;
-pub use guards::tool_entry;
+pub use entries::{holds_extensions, tool_entry};
 pub use path::SCRATCH;
 pub use rules::Rules;
+pub use store::STORE;
 pub use transaction::Transaction;
 pub use turn::CommitTurn;
 pub use view::{Access, FsError, FsResult, Handle, Lookout, OpenMode, PathsRead, Stat, View};
@@ -70,6 +73,11 @@ impl Workspace {
 
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// Whether a relative path is one of those that may hold secrets.
+    pub fn hides(&self, path: &str) -> bool {
+        self.guards.on(path, false).iter().any(|(guard, _)| *guard == Guard::Hidden)
     }
 
     /// What a person should know of a grant that names a protected path.
