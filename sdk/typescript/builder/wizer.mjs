@@ -10,7 +10,8 @@ import { BuildError, SDK } from "./job.mjs";
 /** The first run also compiles the engine, which takes about ten of these. */
 const PROCESSOR_SECONDS = 60;
 const WALL_SECONDS = 300;
-const MEMORY_MIB = 1024;
+/** Writing a snapshot takes several times the memory that it holds. */
+const MEMORY_MIB = 3072;
 const MAX_OUTPUT_BYTES = 32 << 20;
 
 /** Wizer keeps compiled code below this. Otherwise it takes the account's home, and fails without one. */

@@ -2,6 +2,7 @@
 
 import { hasRejections } from "./rejections.ts";
 import { crashed } from "./uncaught.ts";
+import { hasTicks } from "./web/ticks.ts";
 import { timers } from "./web/timers.ts";
 
 export function toJson(value: unknown): string {
@@ -19,7 +20,7 @@ async function afterRejections(pending: string | Promise<string>): Promise<strin
   const result = await pending;
   for (let turn = 0; turn < LAST_TURNS; turn++) await undefined;
   // A handler may still come until all promise jobs have run. A timer reports what is left then.
-  if (hasRejections()) await new Promise((resolve) => timers.setImmediate(resolve));
+  if (hasRejections() || hasTicks()) await new Promise((resolve) => timers.setImmediate(resolve));
   return result;
 }
 
@@ -31,7 +32,7 @@ export function settle(work: () => string | Promise<string>, explain: (error: un
   const crash = crashed();
   try {
     const result = work();
-    if (typeof result === "string" && !hasRejections()) return result;
+    if (typeof result === "string" && !hasRejections() && !hasTicks()) return result;
     return Promise.race([crash, afterRejections(result)]).catch(fail);
   } catch (error) {
     return fail(error);

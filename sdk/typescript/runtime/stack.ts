@@ -81,6 +81,9 @@ export function installStacks(): void {
     get(this: Error) {
       return format(this, engineStack.call(this));
     },
+    set(this: Error, value: unknown) {
+      Object.defineProperty(this, "stack", { value, writable: true, configurable: true });
+    },
   });
   Error.captureStackTrace = function captureStackTrace(target, above) {
     const holder = { stack: "" };

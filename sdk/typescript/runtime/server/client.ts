@@ -72,7 +72,7 @@ export class Client {
       const request = this.#waiting.get(id);
       this.#waiting.delete(id);
       if (error)
-        request?.reject(new Failure(error.code === INVALID_PARAMS ? "invalid_input" : "tool", `${error.message}`));
+        request?.reject(new Failure(error.code === INVALID_PARAMS ? "invalid_input" : "", `${error.message}`));
       else request?.resolve(result ?? {});
     } else if (id !== undefined) {
       const refusal = { code: METHOD_NOT_FOUND, message: `toolcell does not offer ${method} to a server` };
@@ -110,7 +110,7 @@ export class Client {
       cursor = page.nextCursor;
       if (!cursor) return tools;
     }
-    throw new Failure("tool", `its list of tools has over ${MAX_PAGES} pages`);
+    throw new Failure("", `its list of tools has over ${MAX_PAGES} pages`);
   }
 
   callTool(name: string, input: Json): Promise<Json> {

@@ -21,7 +21,7 @@ function toResult({ content, structuredContent, isError }: Json): Json {
   const blocks = Array.isArray(content) ? content : [];
   if (!isError) return { content: blocks, value: structuredContent ?? undefined };
   const texts = blocks.flatMap((block) => block?.text ?? []);
-  throw new Failure("tool", texts.join("\n") || JSON.stringify(structuredContent) || "the server reported an error");
+  throw new Failure("", texts.join("\n") || JSON.stringify(structuredContent) || "the server reported an error");
 }
 
 export async function serve(server: Server) {
