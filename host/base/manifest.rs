@@ -36,6 +36,8 @@ pub struct Manifest {
     pub card: Option<String>,
     /// Advice for the model, which clients get as the server's instructions.
     pub instructions: Option<String>,
+    /// Set where one source gave several files, each of which also exports them all as a suite.
+    pub name_in_source: Option<String>,
 }
 
 impl Default for Manifest {
@@ -57,6 +59,7 @@ impl Default for Manifest {
             render: true,
             card: None,
             instructions: None,
+            name_in_source: None,
         }
     }
 }

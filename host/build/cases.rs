@@ -83,11 +83,16 @@ pub async fn test(project: &Project, source: &Source, built: &Built) -> Result<O
 }
 
 async fn run(scratch: &Project, case: &Case, tools: &[String]) -> Result<Vec<String>> {
-    let tool = match (&case.tool, tools) {
-        (_, [only]) => only,
-        (Some(tool), _) if tools.contains(tool) => tool,
-        _ => return Err(Error::invalid(format!("the case needs a \"tool\", one of {}", tools.join(", ")))),
+    let mut names = Vec::new();
+    for file in tools {
+        names.extend(scratch.inspect_all(file).await?.into_iter().map(|listed| listed.tool));
+    }
+    let named = match (&case.tool, &names[..]) {
+        (_, [only]) => Some(only),
+        (wanted, all) => all.iter().find(|tool| wanted.as_ref().is_some_and(|name| tool.answers_to(name))),
     };
+    let choices = || join(names.iter().map(|tool| &tool.name), ", ");
+    let tool = &named.ok_or_else(|| Error::invalid(format!("the case needs a \"tool\", one of {}", choices())))?.name;
     let workspace = &scratch.places().workspace;
     fs::remove_dir_all(workspace).and_then(|()| fs::create_dir(workspace)).during("clear", workspace)?;
     for (path, text) in &case.files {
@@ -100,7 +105,9 @@ async fn run(scratch: &Project, case: &Case, tools: &[String]) -> Result<Vec<Str
     let mut grants: Vec<Grant> = needs
         .items()
         .into_iter()
-        .filter(|need| matches!(need, Grant::Read(_) | Grant::Write(_) | Grant::Limit(..)))
+        .filter(|need| {
+            matches!(need, Grant::Read(_) | Grant::Write(_) | Grant::Limit(..) | Grant::Store | Grant::KeepAlive)
+        })
         .collect();
     grants.extend((!needs.has_files()).then(|| ".".parse().map(Grant::Write)).transpose().map_err(Error::Invalid)?);
     grants.extend(case.config.clone().into_iter().map(|(key, value)| Grant::Config(key, value)));

@@ -13,6 +13,18 @@ use crate::base::manifest::AssociatedCommand;
 use crate::base::text::{likely_slip, without_bom};
 
 const MAX_BYTES: u64 = 4 << 20;
+const NOT_FOR_MEMBERS: [&str; 10] = [
+    "name",
+    "runtime",
+    "handler",
+    "tools",
+    "needs",
+    "config_schema",
+    "timeout_seconds",
+    "retries",
+    "card",
+    "instructions",
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,6 +49,9 @@ struct Written {
     timeout_seconds: Option<f64>,
     retries: Option<u64>,
     card: Option<String>,
+    instructions: Option<String>,
+    /// Makes it a suite. Each is the function of its name in the `handler` file.
+    tools: Option<serde_json::Map<String, Value>>,
 }
 
 /// Unlike in a compiled manifest, a slip is an error here.
@@ -48,6 +63,9 @@ struct Needs {
     net: Vec<String>,
     secrets: Vec<String>,
     run: Vec<String>,
+    store: bool,
+    #[serde(rename(serialize = "keepAlive"))]
+    keep_alive: bool,
 }
 
 #[derive(Deserialize)]
@@ -62,6 +80,7 @@ pub struct Declaration {
     pub name: Option<String>,
     pub language: Language,
     pub handler_file: PathBuf,
+    /// Empty for a suite.
     pub function: String,
     /// `description`, `inputSchema` and `manifest`, as the builders take them.
     pub declared: Value,
@@ -69,14 +88,20 @@ pub struct Declaration {
 
 impl Declaration {
     pub fn read(path: &Path) -> Result<Self> {
-        let written: Written = parse(path)?;
+        let mut written: Written = parse(path)?;
         let folder = path.parent().unwrap_or(path);
         let fault = |message: &str| Error::invalid(format!("{}: {message}", shown(path).display()));
-        let handler = written
-            .handler
+        let handler = written.handler.take();
+        let handler = handler
             .ok_or_else(|| fault("it needs `handler: FILE:FUNCTION`; a tool that runs elsewhere cannot be built"))?;
-        let (file, function) =
-            handler.rsplit_once(':').ok_or_else(|| fault("`handler` is FILE:FUNCTION, such as handler.py:main"))?;
+        let (file, function) = match (handler.rsplit_once(':'), &written.tools) {
+            (Some(both), None) => both,
+            (None, Some(_)) => (&*handler, ""),
+            (None, None) => return Err(fault("`handler` is FILE:FUNCTION, such as handler.py:main")),
+            (Some(_), Some(_)) => {
+                return Err(fault("with `tools`, `handler` is only the file that has their functions"));
+            }
+        };
         if !folder.join(file).is_file() {
             return Err(fault(&format!("the handler's file {file:?} does not exist")));
         }
@@ -85,32 +110,65 @@ impl Declaration {
             None if file.ends_with(".py") => Language::Python,
             _ => Language::TypeScript,
         };
+        let (name, tools) = (written.name.take(), written.tools.take());
+        let declared = match tools {
+            None => written.declared(folder, true, &fault)?,
+            Some(_) if language != Language::Python => {
+                return Err(fault("`tools` is for Python; in TypeScript, export a `suite` from tool.ts"));
+            }
+            Some(tools) if tools.is_empty() => return Err(fault("`tools` is empty; add one")),
+            Some(tools) => {
+                let mut declared = written.declared(folder, false, &fault)?;
+                for (name, tool) in tools {
+                    let fault = |message: &str| fault(&format!("in the tool {name}, {message}"));
+                    declared["tools"][&name] = member(tool, folder, &fault)?;
+                }
+                declared
+            }
+        };
+        Ok(Self { name, language, handler_file: folder.join(file), function: function.into(), declared })
+    }
+}
+
+fn member(fields: Value, folder: &Path, fault: &dyn Fn(&str) -> Error) -> Result<Value> {
+    if let Some(field) = NOT_FOR_MEMBERS.iter().find(|field| fields.get(**field).is_some()) {
+        return Err(fault(&format!("`{field}` is not for one tool of several")));
+    }
+    let written: Written = serde_json::from_value(fields).map_err(|error| fault(&error.to_string()))?;
+    written.declared(folder, true, fault)
+}
+
+impl Written {
+    fn declared(self, folder: &Path, takes_input: bool, fault: &dyn Fn(&str) -> Error) -> Result<Value> {
         let schema = |schema: Option<Value>| match schema {
             Some(Value::String(file)) => parse(&folder.join(file)).map(Some),
             inline => Ok(inline),
         };
         let manifest = without_nulls(json!({
-            "title": written.title,
-            "outputSchema": schema(written.output_schema)?,
-            "configSchema": schema(written.config_schema)?,
-            "needs": written.needs,
-            "category": written.category,
-            "subcategory": written.subcategory,
-            "associatedCommands": written.associated_commands,
-            "dangerous": written.dangerous,
-            "prerequisites": written.prerequisites,
-            "rerun": written.rerun,
-            "rerunWithDifferentParameters": written.rerun_with_different_parameters,
-            "timeoutSeconds": written.timeout_seconds,
-            "retries": written.retries,
-            "card": written.card.map(|file| text(&folder.join(file))).transpose()?,
+            "title": self.title,
+            "outputSchema": schema(self.output_schema)?,
+            "configSchema": schema(self.config_schema)?,
+            "needs": self.needs,
+            "category": self.category,
+            "subcategory": self.subcategory,
+            "associatedCommands": self.associated_commands,
+            "dangerous": self.dangerous,
+            "prerequisites": self.prerequisites,
+            "rerun": self.rerun,
+            "rerunWithDifferentParameters": self.rerun_with_different_parameters,
+            "timeoutSeconds": self.timeout_seconds,
+            "retries": self.retries,
+            "card": self.card.map(|file| text(&folder.join(file))).transpose()?,
+            "instructions": self.instructions,
         }));
-        let declared = json!({
-            "description": written.description.ok_or_else(|| fault("it needs a `description`, which tells the model what the tool does"))?,
-            "inputSchema": schema(written.input_schema)?.ok_or_else(|| fault("it needs an `input_schema`: a file's path, or the schema itself"))?,
-            "manifest": manifest,
-        });
-        Ok(Self { name: written.name, language, handler_file: folder.join(file), function: function.into(), declared })
+        let description = self
+            .description
+            .ok_or_else(|| fault("it needs a `description`, which tells the model what the tool does"))?;
+        let input_schema = schema(self.input_schema)?;
+        if takes_input && input_schema.is_none() {
+            return Err(fault("it needs an `input_schema`: a file's path, or the schema itself"));
+        }
+        Ok(json!({ "description": description, "inputSchema": input_schema, "manifest": manifest }))
     }
 }
 

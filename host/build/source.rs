@@ -9,7 +9,7 @@ use crate::base::error::{During, Error, Result};
 use crate::base::files::if_present;
 use crate::base::home::{EXTENSIONS_DIR, PACKAGE_FILE, Places, TOOL_ENTRY_FILES, TOOLS_DIR};
 use crate::catalog::check_name;
-use crate::workspace::{holds_extensions, tool_entry};
+use crate::workspace::{holds_extensions, is_of_a_server, tool_entry};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -46,6 +46,7 @@ pub struct Source {
     /// The file that makes it this source and no other. Two declarations may share an entry.
     pub(super) identity: PathBuf,
     pub(super) declaration: Option<Declaration>,
+    pub(super) is_server: bool,
 }
 
 impl Source {
@@ -81,7 +82,7 @@ impl Source {
             let entries = TOOL_ENTRY_FILES.join(", ");
             Error::invalid(format!(
                 "{} holds no tool: it needs one of {entries}, or conciv's {EXTENSIONS_DIR}/. A Cargo.toml must build \
-                 a cdylib, and a {PACKAGE_FILE} must be that of a DeepSeek harness plugin or a conciv extension",
+                 a cdylib, and a {PACKAGE_FILE} must be that of an MCP server, a DeepSeek harness plugin or a conciv extension",
                 path.display()
             ))
         })?;
@@ -96,10 +97,11 @@ impl Source {
             folder,
             language: Language::TypeScript,
             declaration: None,
+            is_server: file == PACKAGE_FILE && is_of_a_server(&entry),
         };
         match file.rsplit('.').next() {
             _ if entry.is_dir() => {}
-            _ if file == PACKAGE_FILE => source.entry = package::entry(&source.folder)?,
+            _ if file == PACKAGE_FILE => source.entry = package::entry(&source.folder, source.is_server)?,
             Some("toml") => source.language = Language::Rust,
             Some("ts" | "tsx" | "mts" | "js" | "jsx" | "mjs" | "cjs") => {}
             Some("yml" | "yaml") => {

@@ -140,7 +140,7 @@ async fn find_and_validate(received: &mut Received) -> Result<(Arc<Prepared>, St
         return Err(ErrorKind::UnknownTool.because(cause));
     }
     let limits = &prepared.permit.limits;
-    if tool.size > limits.amount(Limit::ComponentMib) as u64 {
+    if tool.size > limits.amount(Limit::ComponentMib) as u64 && !tool.is_a_server_built_here() {
         return Err(limits.exceeded(Limit::ComponentMib, "the tool's file is too large"));
     }
 

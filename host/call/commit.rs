@@ -110,12 +110,12 @@ fn require_wanted(received: &Received) -> Result<(), Cause> {
     if received.call.cancel.is_cancelled() { Err(CallError::cancelled().into()) } else { Ok(()) }
 }
 
-fn conclude(Admitted { seat, mut received, lease, prepared, .. }: Admitted, product: Product) -> Committed {
+fn conclude(Admitted { seat, mut received, lease, .. }: Admitted, product: Product) -> Committed {
     if let Some(seat) = seat {
         seat.succeed(product.memory.clone());
     }
     if let Some(lease) = lease {
-        lease.keep(prepared);
+        lease.keep();
     }
     received.report.memory = product.memory.clone();
     Committed(received.succeed(product))

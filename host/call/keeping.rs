@@ -1,4 +1,5 @@
-//! The instances that a person has let stay alive, one for each conversation and file.
+//! The instances that a person has let stay alive, one for each conversation and file. Where a source
+//! gave several files that have the same grants, they share one.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -8,10 +9,11 @@ use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::Parts;
 use super::conversation::IDLE_EXPIRY;
 use super::prepared::Prepared;
 use crate::base::error::{CallError, ErrorKind};
-use crate::sandbox::{KeptInstance, MAX_KEPT_ALIVE, Sandbox};
+use crate::sandbox::{KeptInstance, MAX_KEPT_ALIVE};
 
 const MAX_SLOTS: usize = 10_000;
 
@@ -33,7 +35,7 @@ struct Slot {
 
 struct Idle {
     instance: KeptInstance,
-    /// What it last ran under.
+    /// What it first ran under.
     prepared: Arc<Prepared>,
     since: Instant,
     _expiry: AbortOnDropHandle<()>,
@@ -44,6 +46,8 @@ pub(super) struct Lease {
     slot: OwnedMutexGuard<Slot>,
     /// Away while the tool runs.
     pub instance: Option<KeptInstance>,
+    /// What the instance first ran under.
+    maker: Arc<Prepared>,
     /// There was an instance, and it is gone.
     pub has_forgotten: bool,
 }
@@ -52,13 +56,17 @@ impl Keeper {
     /// Waits for the conversation's earlier calls to the same file.
     pub async fn lease(
         &self,
-        sandbox: &'static Sandbox,
+        parts: &Parts,
         conversation: &Arc<str>,
-        prepared: &Prepared,
+        prepared: &Arc<Prepared>,
     ) -> Result<Lease, CallError> {
-        let mut slot = self.slot((conversation.clone(), prepared.tool.stem.clone())).lock_owned().await;
-        if let Some(Idle { instance, .. }) = slot.idle.take().filter(|idle| idle.may_serve(prepared)) {
-            return Ok(Lease { slot, instance: Some(instance), has_forgotten: false });
+        let (sandbox, manifest) = (parts.sandbox, &prepared.tool.definition.manifest);
+        let owner = if manifest.name_in_source.is_some() { &prepared.family } else { &prepared.tool.stem };
+        let mut slot = self.slot((conversation.clone(), owner.clone())).lock_owned().await;
+        if let Some(Idle { instance, prepared: maker, .. }) = slot.idle.take()
+            && may_serve(parts, &maker, prepared).await
+        {
+            return Ok(Lease { slot, instance: Some(instance), maker, has_forgotten: false });
         }
         let room = sandbox.room_to_keep().or_else(|| {
             self.drop_the_oldest();
@@ -66,13 +74,18 @@ impl Keeper {
         });
         let full =
             || ErrorKind::Limit.because(format!("{MAX_KEPT_ALIVE} instances are being kept alive. Try again shortly"));
-        Ok(Lease { has_forgotten: slot.was_used, slot, instance: Some(room.ok_or_else(full)?) })
+        Ok(Lease {
+            has_forgotten: slot.was_used,
+            slot,
+            maker: prepared.clone(),
+            instance: Some(room.ok_or_else(full)?),
+        })
     }
 
     /// Whether an instance of this file is alive, and so needs its code to stay as it is mapped.
     pub fn holds(&self, stem: &str) -> bool {
-        let is_alive = |slot: &SharedSlot| slot.try_lock().map_or(true, |slot| slot.idle.is_some());
-        self.0.lock().iter().any(|((_, own), slot)| own == stem && is_alive(slot))
+        let is_of_it = |idle: &Idle| idle.prepared.tool.stem == stem;
+        self.0.lock().values().any(|slot| slot.try_lock().map_or(true, |slot| slot.idle.as_ref().is_some_and(is_of_it)))
     }
 
     fn slot(&self, key: Key) -> SharedSlot {
@@ -92,18 +105,18 @@ impl Keeper {
     }
 }
 
-impl Idle {
-    /// It may hold what other grants let it read, and what other settings made of it.
-    fn may_serve(&self, now: &Prepared) -> bool {
-        let then = &self.prepared;
-        Arc::ptr_eq(&then.ready.program, &now.ready.program)
-            && then.permit.grants == now.permit.grants
-            && then.environment == now.environment
-    }
+/// An instance may hold what other grants let it read, and what other settings or code made of it.
+async fn may_serve(parts: &Parts, maker: &Prepared, now: &Prepared) -> bool {
+    let Ok((tool, ready)) = parts.catalog.ready(&maker.tool.name).await else { return false };
+    let is_same_code = tool.stem != now.tool.stem || Arc::ptr_eq(&ready.program, &now.ready.program);
+    is_same_code
+        && Arc::ptr_eq(&ready.program, &maker.ready.program)
+        && maker.permit.grants == now.permit.grants
+        && maker.environment == now.environment
 }
 
 impl Lease {
-    pub fn keep(mut self, prepared: Arc<Prepared>) {
+    pub fn keep(mut self) {
         let Some(instance) = self.instance else { return };
         let slot = Arc::downgrade(OwnedMutexGuard::mutex(&self.slot));
         let expiry = tokio::spawn(async move {
@@ -113,7 +126,7 @@ impl Lease {
             }
         });
         let _expiry = AbortOnDropHandle::new(expiry);
-        self.slot.idle = Some(Idle { instance, prepared, since: Instant::now(), _expiry });
+        self.slot.idle = Some(Idle { instance, prepared: self.maker, since: Instant::now(), _expiry });
         self.slot.was_used = true;
     }
 }

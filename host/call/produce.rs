@@ -136,7 +136,7 @@ async fn take_what_lasts(admitted: &mut Admitted) -> Result<(), CallError> {
         _ if !grants.keep_alive => {}
         None => received.report.remark = Some(NO_CONVERSATION),
         Some(conversation) => {
-            let waiting = timeout(*time_left, parts.keeper.lease(parts.sandbox, conversation, prepared));
+            let waiting = timeout(*time_left, parts.keeper.lease(&parts, conversation, prepared));
             let busy = |_| ErrorKind::Limit.because("an earlier call to this tool has not ended; call again later");
             let leased = received.unless_cancelled(waiting).await?.map_err(busy)??;
             received.report.remark = leased.has_forgotten.then_some(STARTED_AFRESH);
@@ -174,11 +174,14 @@ async fn run_tool(
     capabilities.kept = lease.as_mut().and_then(|lease| lease.instance.take());
     let program = &prepared.ready.program;
     let (own_input, stop, own_turn) = (input.clone(), cutoff.clone(), turn.clone());
+    let name_in_suite = match &prepared.tool.route {
+        Route::Suite(name) => Some(name),
+        // The instance may be that of another file from the same source.
+        _ => prepared.tool.definition.manifest.name_in_source.as_ref().filter(|_| lease.is_some()),
+    };
     // Boxed, so that this future is no larger for a tool with a handler.
-    let Finished { result, logs, views, memory, kept } = match (&prepared.tool.route, &prepared.ready.function) {
-        (Route::Suite(name), _) => {
-            Box::pin(program.call_in_suite(name.clone(), own_input, capabilities, stop, own_turn)).await
-        }
+    let Finished { result, logs, views, memory, kept } = match (name_in_suite, &prepared.ready.function) {
+        (Some(name), _) => Box::pin(program.call_in_suite(name.clone(), own_input, capabilities, stop, own_turn)).await,
         (_, Some(function)) => Box::pin(program.call_function(function, own_input, capabilities, stop, own_turn)).await,
         (_, None) => program.call(own_input, capabilities, stop, own_turn).await,
     };
@@ -201,7 +204,7 @@ async fn run_tool(
     let size = text.len();
     let value = parse(text, prepared.permit.limits, "result").await?;
     let is_of_a_suite = matches!(prepared.tool.route, Route::Suite(_));
-    let (value, blocks) = if is_of_a_suite { parts_of_a_suites(value)? } else { (Some(value), None) };
+    let (value, blocks) = if name_in_suite.is_some() { parts_of_a_suites(value)? } else { (Some(value), None) };
     let shows_value = is_of_a_suite && value.is_some();
     let value = value.unwrap_or_else(|| text_of(blocks.as_ref()));
     let (mut value, verdict) = checked(&prepared.ready, |ready| ready.output.as_ref(), value, size).await;

@@ -142,7 +142,12 @@ impl Loader {
             _ => Ok(()),
         };
         let policy = (stamp.size > usual << 20).then(|| self.policy.current());
-        fits(mebibytes.or_else(|| policy.as_ref()?.asked_limit(name, Limit::ComponentMib)).unwrap_or(usual))?;
+        let is_a_server =
+            policy.iter().flat_map(|policy| policy.pins()).any(|(stem, pin)| stem == name && pin.is_of_a_server());
+        let largest = is_a_server.then(|| *Limit::ComponentMib.range().end());
+        fits(
+            mebibytes.or(largest).or_else(|| policy.as_ref()?.asked_limit(name, Limit::ComponentMib)).unwrap_or(usual),
+        )?;
 
         let digest = match self.cache.remembered_digest(&stamp) {
             Some(digest) => digest,
@@ -158,7 +163,14 @@ impl Loader {
                 digest
             }
         };
-        fits(mebibytes.or_else(|| Some(policy?.limits(name, digest).get(Limit::ComponentMib))).unwrap_or(usual))?;
+        // The limit is for strangers' files. The person has already waited for a server that was built here.
+        let largest = largest.filter(|_| self.servers.known(digest).built_from.is_some());
+        fits(
+            mebibytes
+                .or(largest)
+                .or_else(|| Some(policy?.limits(name, digest).get(Limit::ComponentMib)))
+                .unwrap_or(usual),
+        )?;
         Ok((digest, stamp.size))
     }
 

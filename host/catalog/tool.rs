@@ -98,6 +98,10 @@ impl Tool {
         self.shared.listed_with.is_some()
     }
 
+    pub(crate) fn is_a_server_built_here(&self) -> bool {
+        self.digest != self.shared.digest
+    }
+
     /// Why there is no tool to call, if this only stands for a suite that has not listed any.
     pub fn unlisted(&self) -> Option<String> {
         let Route::Unlisted(cause) = &self.route else { return None };

@@ -24,7 +24,7 @@ pub struct Args {
     yes: bool,
 }
 
-fn client() -> impl TypedValueParser<Value = Client> {
+pub fn client() -> impl TypedValueParser<Value = Client> {
     let named = |name: String| Client::ALL.into_iter().find(|client| client.name() == name).ok_or("no such client");
     PossibleValuesParser::new(Client::ALL.map(Client::name)).try_map(named)
 }

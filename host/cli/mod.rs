@@ -8,6 +8,7 @@ mod changes;
 mod connect;
 mod doctor;
 mod here;
+mod import;
 mod input;
 mod inspect;
 mod list;
@@ -78,6 +79,7 @@ enum InProject {
     Answer(pending::AnswerArgs),
     Serve(serve::Args),
     Connect(connect::Args),
+    Import(import::Args),
     Ui(ui::Args),
     Log(log::Args),
     Diff(changes::DiffArgs),
@@ -202,6 +204,7 @@ impl InProject {
             Self::Answer(args) => args.run(operator).await,
             Self::Serve(args) => args.run(project).await,
             Self::Connect(args) => args.run(project).await,
+            Self::Import(args) => args.run(project).await,
             Self::Ui(args) => args.run(project).await,
             Self::Log(args) => args.run(operator, here),
             Self::Diff(args) => args.run(operator),

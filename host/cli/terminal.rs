@@ -82,9 +82,13 @@ pub fn ask_whole(text: &str) -> Option<bool> {
 
 /// The line that was typed, in lower case. `None` at the end of the input.
 fn prompt(text: &str) -> Option<String> {
+    ask_for_text(text).map(|line| line.to_lowercase())
+}
+
+pub fn ask_for_text(text: &str) -> Option<String> {
     let _ = write!(io::stderr(), "{} ", printable(text));
     let mut line = String::new();
-    (io::stdin().read_line(&mut line).ok()? > 0).then(|| line.trim().to_lowercase())
+    (io::stdin().read_line(&mut line).ok()? > 0).then(|| line.trim().into())
 }
 
 /// Lines up all columns but the last.

@@ -21,7 +21,7 @@ use crate::base::error::{During, Error, Result};
 use crate::base::text::{join, one_line, printable};
 use crate::build::server::BuiltServer;
 use crate::catalog::{Tool, ToolFile, Variables};
-use crate::policy::Pin;
+use crate::policy::{Pin, VarName};
 
 /// After this a diff is still right, but no longer the shortest.
 const DIFF_TIME: Duration = Duration::from_secs(1);
@@ -150,6 +150,11 @@ impl Candidate {
         self.server.as_ref().map_or(&[], |server| &server.hosts)
     }
 
+    /// The variables that a server is given.
+    pub fn variables(&self) -> impl Iterator<Item = (&VarName, &String)> {
+        self.server.iter().flat_map(|server| &server.variables)
+    }
+
     /// Puts the file in `tools/` and its pin in `toolcell.toml`. It waits for the disk.
     pub fn install(&self) -> Result<()> {
         self.install_over(Replace::Installed)
@@ -264,7 +269,7 @@ impl fmt::Display for Candidate {
         if !self.pin.args.is_empty() {
             writeln!(f, "  with the arguments {:?}", self.pin.args)?;
         }
-        for (name, value) in self.server.iter().flat_map(|server| &server.variables) {
+        for (name, value) in self.variables() {
             writeln!(f, "  with the variable {name} = {value:?}")?;
         }
         if let Some(earlier) = &self.earlier {

@@ -23,10 +23,15 @@ pub struct Launch {
 }
 
 /// Whether a variable or a flag of this name usually holds a key, as `API_KEY` and `--access-token` do.
-pub fn names_a_key(name: &str) -> bool {
+fn names_a_key(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
     let last_word = name.rsplit(['_', '-']).next().unwrap_or_default();
     KEY_WORDS.iter().any(|word| last_word == *word || (word.len() > 3 && last_word.ends_with(word)))
+}
+
+/// Whether a variable's value is a key, going by its name. Some such variables name the file that has one.
+pub fn is_a_key(name: &str, value: &str) -> bool {
+    names_a_key(name) && !value.ends_with(".json") && !["/", "./", "~/"].iter().any(|start| value.starts_with(start))
 }
 
 /// Whether a key is part of `value`, as in a URL with a password or a list of headers.
@@ -44,7 +49,7 @@ pub fn keys_among(args: &[String]) -> Vec<(usize, &str, &str)> {
             (None, Some(next)) if word.starts_with("--") && !next.starts_with('-') => (index + 1, &**word, &**next),
             (None, _) => continue,
         };
-        if names_a_key(flag) && !value.starts_with("${") {
+        if is_a_key(flag, value) && !value.starts_with("${") {
             found.push((position, flag, value));
         }
     }
@@ -63,7 +68,7 @@ impl Launch {
         if let Some(position) = self.args.iter().position(|word| holds_a_key(word)) {
             return refuse(format!("part of argument {}", position + 1), in_an_argument);
         }
-        match self.variables.iter().find(|(name, value)| names_a_key(name.as_str()) || holds_a_key(value)) {
+        match self.variables.iter().find(|(name, value)| is_a_key(name.as_str(), value) || holds_a_key(value)) {
             Some((name, _)) => refuse(format!("the value of {name}"), &format!("use --secret {name}")),
             None => Ok(self),
         }

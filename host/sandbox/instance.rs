@@ -64,7 +64,10 @@ impl From<Failure> for CallError {
 
 /// A failure that the tool returned.
 pub(super) fn failure(code: &str, message: &str) -> CallError {
-    CallError { code: Some(one_line(code, 64)).filter(|code| !code.is_empty()), ..ErrorKind::Tool.because(clip(message, MAX_FAILURE_BYTES)) }
+    CallError {
+        code: Some(one_line(code, 64)).filter(|code| !code.is_empty()),
+        ..ErrorKind::Tool.because(clip(message, MAX_FAILURE_BYTES))
+    }
 }
 
 type Handler = TypedFunc<(String,), (Result<String, Failure>,)>;

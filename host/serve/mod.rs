@@ -8,7 +8,7 @@ mod http;
 mod mcp;
 mod stdio;
 
-pub use connect::{Client, Connection};
+pub use connect::{Client, Connection, Found, Plan, find_servers, replace_servers};
 pub use console::Console;
 pub use definitions::{ModelApi, definition};
 pub use http::{HttpOptions, Token, http};

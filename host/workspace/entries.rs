@@ -10,6 +10,9 @@ use crate::base::home::{EXTENSIONS_DIR, PACKAGE_FILE, TOOL_ENTRY_FILES};
 const PLUGIN_MARKS: [&str; 4] =
     ["\"@deepseek-ai/dsh-tools\"", "\"@deepseek-ai/cordis\"", "\"dsh\"", "\"@conciv/extension\""];
 
+/// One that has one of these, and none of those, is an MCP server's.
+const SERVER_MARKS: [&str; 3] = ["\"@modelcontextprotocol/sdk\"", "\"@modelcontextprotocol/server\"", "\"fastmcp\""];
+
 /// The endings of the files that conciv loads from its folder of extensions.
 const EXTENSION_ENDINGS: [&str; 4] = [".ts", ".tsx", ".js", ".jsx"];
 
@@ -41,6 +44,12 @@ pub fn holds_extensions(folder: &Path) -> bool {
     })
 }
 
+/// Whether a `package.json` is that of an MCP server.
+pub fn is_of_a_server(package_file: &Path) -> bool {
+    let text = text_of(package_file);
+    SERVER_MARKS.iter().any(|mark| text.contains(mark)) && !PLUGIN_MARKS.iter().any(|mark| text.contains(mark))
+}
+
 fn is_extension_name(name: &str) -> bool {
     EXTENSION_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
@@ -56,7 +65,7 @@ fn is_entry_file(file: &Path) -> bool {
     }
     if file.ends_with(PACKAGE_FILE) {
         let text = text_of(file);
-        return PLUGIN_MARKS.iter().any(|mark| text.contains(mark));
+        return PLUGIN_MARKS.iter().chain(&SERVER_MARKS).any(|mark| text.contains(mark));
     }
     true
 }

@@ -28,7 +28,7 @@ pub use changes::{ChangeKind, ChangeSet, FileChange};
 pub use commit::{Author, Commit, Journal, Reversal, Selection};
 pub use conflict::{Look, NotCommitted};
 pub use disk::Kind;
-pub use entries::{holds_extensions, tool_entry};
+pub use entries::{holds_extensions, is_of_a_server, tool_entry};
 pub use path::SCRATCH;
 pub use rules::Rules;
 pub use store::STORE;

@@ -139,6 +139,7 @@ pub fn build(
         "name": source.name,
         "source": source.folder.to_string_lossy(),
         "entry": source.entry.to_string_lossy(),
+        "isServer": source.is_server,
         "handler": source.declaration.as_ref().map(|declaration| &declaration.function),
         "declared": source.declaration.as_ref().map(|declaration| &declaration.declared),
         "project": boundary(places, source).to_string_lossy(),

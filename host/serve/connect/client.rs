@@ -1,5 +1,6 @@
 //! What differs between agent clients.
 
+use std::env;
 use std::path::PathBuf;
 
 use crate::base::error::{Error, Result};
@@ -54,6 +55,27 @@ impl Client {
             Self::ClaudeDesktop => os::app_settings_dir()
                 .ok_or_else(|| Error::System("this user has no home directory".into()))?
                 .join("Claude/claude_desktop_config.json"),
+        })
+    }
+
+    /// The config that holds for all of the person's projects.
+    pub(super) fn user_config_path(self, places: &Places) -> Result<PathBuf> {
+        let no_home = || Error::System("this user has no home directory".into());
+        let home = env::home_dir().ok_or_else(no_home)?;
+        let named = |variable: &str| env::var_os(variable).filter(|dir| !dir.is_empty()).map(PathBuf::from);
+        Ok(match self {
+            Self::ClaudeCode => named("CLAUDE_CONFIG_DIR").unwrap_or(home).join(".claude.json"),
+            Self::ClaudeDesktop => self.config_path(places)?,
+            Self::Cursor => home.join(".cursor/mcp.json"),
+            Self::VsCode => os::app_settings_dir().ok_or_else(no_home)?.join("Code/User/mcp.json"),
+            Self::Codex => named("CODEX_HOME").unwrap_or_else(|| home.join(".codex")).join("config.toml"),
+            Self::Gemini => home.join(".gemini/settings.json"),
+            Self::Opencode => {
+                let dir = named("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")).join("opencode");
+                Some(dir.join("opencode.jsonc"))
+                    .filter(|path| path.exists())
+                    .unwrap_or_else(|| dir.join("opencode.json"))
+            }
         })
     }
 

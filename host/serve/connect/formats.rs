@@ -81,3 +81,26 @@ pub(super) fn strings(value: &Value) -> Vec<String> {
     let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     items.iter().filter_map(Value::as_str).map(String::from).collect()
 }
+
+/// `keys` lead from the root to the field that goes.
+pub(super) fn removed_from_json(text: &str, keys: &[String]) -> Result<String, String> {
+    let root = CstRootNode::parse(text, &Default::default()).map_err(|error| format!("it is not JSON ({error})"))?;
+    let (last, parents) = keys.split_last().ok_or("nothing was named")?;
+    let parent = parents.iter().fold(root.object_value(), |object, key| object?.object_value(key));
+    if let Some(field) = parent.and_then(|parent| parent.get(last)) {
+        field.remove();
+    }
+    Ok(root.to_string())
+}
+
+/// Like [`removed_from_json`].
+pub(super) fn removed_from_toml(text: &str, keys: &[String]) -> Result<String, String> {
+    let mut document: DocumentMut =
+        text.parse().map_err(|error: toml_edit::TomlError| format!("it is not TOML ({})", error.message()))?;
+    let (last, parents) = keys.split_last().ok_or("nothing was named")?;
+    let parent = parents.iter().try_fold(document.as_item_mut(), |item, key| item.get_mut(key));
+    if let Some(table) = parent.and_then(Item::as_table_like_mut) {
+        table.remove(last);
+    }
+    Ok(document.to_string())
+}

@@ -1,7 +1,9 @@
 //! Adds the server to an agent client's config, and keeps everything else in that file.
 
 mod client;
+mod entry;
 mod formats;
+mod import;
 mod trust;
 
 use std::path::{Path, PathBuf};
@@ -10,6 +12,8 @@ use std::{env, fs};
 use serde_json::{Map, Value, json};
 
 pub use client::Client;
+pub use entry::Plan;
+pub use import::{Found, find_servers, replace_servers};
 
 use crate::base::error::{During, Error, Result};
 use crate::base::files::{read_text, resolve_existing, write_atomically};
@@ -51,6 +55,8 @@ pub struct Connection {
     words: Vec<String>,
     /// The variables that secrets are taken from.
     secret_variables: Vec<String>,
+    /// The config is the person's own, and lies outside the project.
+    is_user_wide: bool,
 }
 
 impl Connection {
@@ -74,7 +80,14 @@ impl Connection {
                 secret_variables.push(name.to_string());
             }
         }
-        Ok(Self { client, path: client.config_path(places)?, places: places.clone(), words, secret_variables })
+        Ok(Self {
+            client,
+            path: client.config_path(places)?,
+            places: places.clone(),
+            words,
+            secret_variables,
+            is_user_wide: is_global,
+        })
     }
 
     /// A config that has this server and nothing else.
@@ -157,10 +170,13 @@ impl Connection {
 
     /// Check [`Self::concern`] first.
     pub fn write(&self) -> Result<()> {
-        let real = self.real_path()?;
         let text = self.read()?;
-        let mut edited = self.added_to(&text)?;
-        if text.contains("\r\n") {
+        self.save(&text, self.added_to(&text)?)
+    }
+
+    fn save(&self, old: &str, mut edited: String) -> Result<()> {
+        let real = self.real_path()?;
+        if old.contains("\r\n") {
             edited = edited.replace("\r\n", "\n").replace('\n', "\r\n");
         }
         real.parent().map_or(Ok(()), fs::create_dir_all).during("create", &real)?;
@@ -170,7 +186,7 @@ impl Connection {
     fn real_path(&self) -> Result<PathBuf> {
         let real = resolve_existing(&self.path).during("open", &self.path)?;
         // A clone could have a link here, to have one of the user's files rewritten.
-        if self.client != Client::ClaudeDesktop && !real.starts_with(&self.places.project) {
+        if !self.is_user_wide && !real.starts_with(&self.places.project) {
             return Err(Error::Unsafe(format!(
                 "{} leads out of the project; use --print, and add the server by hand",
                 self.path.display()
@@ -183,9 +199,13 @@ impl Connection {
         Ok(without_bom(&read_text(&self.real_path()?, MAX_BYTES)?.unwrap_or_default()).into())
     }
 
-    fn entry_in(&self, text: &str) -> Result<Value> {
+    fn parse(&self, text: &str) -> Result<Value> {
         let config = if self.client == Client::Codex { parse_toml(text) } else { parse_json(text) };
-        Ok(config.map_err(|cause| self.left_alone(&cause))?[self.client.keys().0][SERVER].clone())
+        config.map_err(|cause| self.left_alone(&cause))
+    }
+
+    fn entry_in(&self, text: &str) -> Result<Value> {
+        Ok(self.parse(text)?[self.client.keys().0][SERVER].clone())
     }
 
     /// The fields that we set, given the entry that is there.

@@ -48,16 +48,13 @@ def build(job: Job, own: Sources, installed: Installed) -> list[str]:
 def _stage_wit(folder: Path, job: Job, own: Sources, installed: Installed) -> None:
     shutil.copytree(SDK / "wit", folder / "deps")
     shutil.copyfile(CONTRACT, folder / "deps" / "tool.wit")
-    items = [
-        "import wasi:http/outgoing-handler@0.2.0;",
-        "import wasi:clocks/monotonic-clock@0.2.0;",
-        "export toolcell:tool/tool@0.1.0;",
-        "export toolcell:tool/manifest@0.1.0;",
-    ]
+    is_suite = "tools" in job.declared
+    items = ["import wasi:http/outgoing-handler@0.2.0;", "import wasi:clocks/monotonic-clock@0.2.0;"]
+    items += [f"export toolcell:tool/{name}@0.1.0;" for name in (["suite"] if is_suite else ["tool", "manifest"])]
     # These two are guessed from the text, erring towards yes. A tool without them loads in any WASI host.
     if any(_may_call_host(text) for name, text in (installed.files | own.files).items() if name.endswith(".py")):
         items.append("import toolcell:tool/host@0.1.0;")
-    if re.search(rb"\brender\b|import\s*\*", own.files[_entry(job)]):
+    if not is_suite and re.search(rb"\brender\b|import\s*\*", own.files[_entry(job)]):
         items.append("export toolcell:tool/render@0.1.0;")
     (folder / "world.wit").write_text(f"package toolcell:python;\nworld guest {{ {' '.join(items)} }}\n")
 

@@ -4,4 +4,4 @@ import os
 
 from _toolcell import snapshot
 
-Tool, Manifest, Render = snapshot.take(os.path.dirname(__file__))
+Tool, Manifest, Render, Suite = snapshot.take(os.path.dirname(__file__))

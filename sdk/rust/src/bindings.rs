@@ -22,3 +22,14 @@ pub mod renderer {
         export_macro_name: "export_renderer",
     });
 }
+
+pub mod several {
+    wit_bindgen::generate!({
+        path: "wit",
+        inline: "package toolcell:several; world only-suite { export toolcell:tool/suite@0.1.0; }",
+        world: "toolcell:several/only-suite",
+        generate_all,
+        pub_export_macro: true,
+        export_macro_name: "export_suite",
+    });
+}

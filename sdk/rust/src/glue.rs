@@ -20,9 +20,14 @@ pub trait Tool {
     fn call(input: &str) -> Result<String>;
 
     fn description() -> String {
-        let lines = Self::DOCS.iter().map(|line| line.strip_prefix(' ').unwrap_or(line));
-        lines.collect::<Vec<_>>().join("\n").trim().to_owned()
+        joined(Self::DOCS)
     }
+}
+
+/// The text of a doc comment.
+pub(crate) fn joined(docs: &[&str]) -> String {
+    let lines = docs.iter().map(|line| line.strip_prefix(' ').unwrap_or(line));
+    lines.collect::<Vec<_>>().join("\n").trim().to_owned()
 }
 
 pub type Renderer = fn(&str, &str) -> Result<String>;

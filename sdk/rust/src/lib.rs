@@ -31,6 +31,8 @@ mod host;
 pub mod http;
 #[doc(hidden)]
 mod manifest;
+#[doc(hidden)]
+mod members;
 mod path;
 mod schema;
 pub mod text;
@@ -53,8 +55,9 @@ pub use {schemars, serde, serde_json};
 ///
 /// | Option | Value |
 /// | --- | --- |
-/// | `title`, `category`, `subcategory`, `card` | a string |
+/// | `title`, `category`, `subcategory`, `card`, `instructions` | a string |
 /// | `needs(read = …, write = …, net = …, secrets = …, run = …)` | a string or an array of them |
+/// | `needs(store, keep_alive)` | none |
 /// | `prerequisites` | a string or an array of them |
 /// | `associated_commands` | an array of `(command, description)` |
 /// | `dangerous`, `rerun`, `rerun_with_different_parameters` | a boolean; `true` if left out |
@@ -63,14 +66,34 @@ pub use {schemars, serde, serde_json};
 /// | `render` | a `fn(&Value, T) -> Vec<Content>`, from the input and the tool's value |
 pub use toolcell_sdk_macros::tool;
 
+/// Puts several tools into one file, where they share grants, a store and an instance that is kept alive.
+///
+/// It takes the options `needs`, `config`, `timeout_seconds`, `retries` and `instructions`. Each
+/// `#[tool]` inside takes the others, except `card`.
+///
+/// ```
+/// /// Does sums.
+/// #[toolcell_sdk::suite]
+/// mod sums {
+///     /// Adds two numbers.
+///     #[tool]
+///     fn add(a: i64, b: i64) -> i64 {
+///         a + b
+///     }
+/// }
+/// # fn main() {}
+/// ```
+pub use toolcell_sdk_macros::suite;
+
 /// It derives `Serialize`, `Deserialize` and `JsonSchema`, whose attributes all apply.
 pub use toolcell_sdk_macros::data;
 
 /// What the code that `#[tool]` writes refers to. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::bindings::{renderer, standard};
+    pub use crate::bindings::{renderer, several, standard};
     pub use crate::glue::*;
     pub use crate::manifest::Manifest;
+    pub use crate::members::{Member, Suite};
     pub use crate::schema::input_schema;
 }

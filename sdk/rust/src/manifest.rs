@@ -36,9 +36,12 @@ pub struct Manifest {
     pub retries: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub card: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<&'static str>,
 }
 
 #[derive(Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Needs {
     #[serde(skip_serializing_if = "is_default")]
     pub read: List,
@@ -50,6 +53,10 @@ pub struct Needs {
     pub secrets: List,
     #[serde(skip_serializing_if = "is_default")]
     pub run: List,
+    #[serde(skip_serializing_if = "is_default")]
+    pub store: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub keep_alive: bool,
 }
 
 impl Manifest {

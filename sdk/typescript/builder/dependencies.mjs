@@ -21,6 +21,12 @@ const FOREIGN_LOCKS = ["pnpm-lock.yaml", "bun.lock", "bun.lockb"];
  */
 
 /**
+ * @param {string} folder
+ * @returns {Installed}
+ */
+export const nothingInstalled = (folder) => ({ folder, names: new Set(), local: new Map(), inputs: [], notes: [] });
+
+/**
  * @param {string} file
  * @returns {{dependencies?: Record<string, string>, overrides?: object}}
  */

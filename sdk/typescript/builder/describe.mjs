@@ -13,6 +13,9 @@ import { pluginNeeds } from "./needs.mjs";
  * @property {boolean} hasComponent
  */
 
+/** The needs that are no lists. */
+const SWITCHES = ["store", "keepAlive"];
+
 /** @param {unknown} list */
 const isStrings = (list) => Array.isArray(list) && list.every((item) => typeof item === "string");
 
@@ -44,11 +47,11 @@ function checkManifest(manifest, fault) {
     const field = fields.find((name) => name in manifest && !fits(manifest[name]));
     if (field) throw fault(`\`${field}\` must be ${expected}`);
   }
-  const kinds = ["read", "write", "net", "secrets", "run", "store"];
+  const kinds = ["read", "write", "net", "secrets", "run", ...SWITCHES];
   for (const [kind, list] of Object.entries(Object(manifest.needs))) {
     if (!kinds.includes(kind)) throw fault(`needs.${kind} is unknown; use ${kinds.join(", ")}`);
-    if (kind === "store" && typeof list !== "boolean") throw fault("needs.store must be a boolean");
-    if (kind !== "store" && !isStrings(list)) throw fault(`needs.${kind} must be an array of strings`);
+    if (SWITCHES.includes(kind) && typeof list !== "boolean") throw fault(`needs.${kind} must be a boolean`);
+    if (!SWITCHES.includes(kind) && !isStrings(list)) throw fault(`needs.${kind} must be an array of strings`);
   }
 }
 
@@ -64,13 +67,22 @@ function fileOf(job, { format, tools }, name) {
 }
 
 /**
- * A store belongs to one component, and each tool is one.
+ * What a suite's `describe` returns. Each tool's manifest has the fields that they share.
+ * @param {import("../runtime/survey.ts").Survey} found
  * @param {Described[]} tools
  */
-export function storeNotes(tools) {
-  const keepers = tools.filter(({ manifest }) => Object(manifest.needs).store);
-  if (keepers.length < 2) return [];
-  return ["Each of its tools has a store of its own. If they share data, configure a folder in the workspace for it."];
+export function describeSuite(found, tools) {
+  const { needs, configSchema, timeoutSeconds, retries, instructions } = tools[0].manifest;
+  return {
+    ...{ needs, configSchema, timeoutSeconds, retries, instructions },
+    description: found.tools[0].suiteDescription,
+    tools: tools.map(({ name, description, inputSchema, manifest }) => ({
+      ...manifest,
+      name,
+      description,
+      inputSchema,
+    })),
+  };
 }
 
 /**
@@ -113,7 +125,8 @@ export function describe(job, found, uses) {
     const own = { ...tool.manifest };
     if (format === "deepseek" && !tool.statesNeeds) own.needs = pluginNeeds(Object(own.needs), uses);
     const render = tool.renders && mayRender(format, uses);
-    const manifest = { ...given(own), ...given(job.declared?.manifest), render };
+    const sibling = format !== "suite" && tools.length > 1 ? { nameInSource: tool.name } : {};
+    const manifest = { ...given(own), ...given(job.declared?.manifest), ...sibling, render };
     checkManifest(manifest, fault);
     return { file, name: tool.name, description, inputSchema, manifest, hasComponent: tool.hasComponent === true };
   });

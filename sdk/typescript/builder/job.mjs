@@ -12,6 +12,7 @@ import { fileURLToPath } from "node:url";
  * @property {string} entry
  * @property {string | null} handler The export that a tool.yml names.
  * @property {{description?: string, inputSchema?: object, manifest?: object} | null} declared From a tool.yml.
+ * @property {boolean} [isServer] It is an MCP server, and no tool in one of the formats.
  * @property {string} work A private folder, kept between builds of this source.
  * @property {string} out
  */

@@ -7,11 +7,13 @@ import { bundle, loader, runtimeFile, withFacts } from "./bundle.mjs";
 import { buildCards } from "./card.mjs";
 import { componentize, StaleSnapshot, select } from "./componentize.mjs";
 import { install } from "./dependencies.mjs";
-import { describe, storeNotes } from "./describe.mjs";
+import { describe, describeSuite } from "./describe.mjs";
 import { REJECTIONS_ADDRESS } from "./engine.mjs";
 import { BuildError, report, runJob } from "./job.mjs";
 import { environmentNames, environmentNotes, speedNotes } from "./notes.mjs";
 import { partsFor } from "./parts.mjs";
+import { buildServer } from "./server/build.mjs";
+import { STOOD_IN_FOR } from "./server/bundle.mjs";
 import { bundleForSurvey, planSnapshot, survey } from "./survey.mjs";
 import { unicodeProperties } from "./unicode.mjs";
 import { absenceNotes, refuseAbsent, refuseFrameworkFeatures } from "./unsupported.mjs";
@@ -19,12 +21,16 @@ import { usesOf } from "./uses.mjs";
 
 /**
  * @param {import("./bundle.mjs").Source} source
- * @param {{format: string, tools: import("./describe.mjs").Described[], uses: import("./uses.mjs").Use[]}} learned
+ * @param {{found: import("./survey.mjs").Survey, tools: import("./describe.mjs").Described[], uses: import("./uses.mjs").Use[]}} learned
  * @param {import("./survey.mjs").Plan} plan
  */
-async function assemble(source, { format, tools, uses }, plan) {
+async function assemble(source, { found, tools, uses }, plan) {
   const { job } = source;
-  const exports = ["tool", "manifest", ...(tools.some(({ manifest }) => manifest.render) ? ["render"] : [])];
+  const { format } = found;
+  const exports = format === "suite" ? [] : ["tool", "manifest"];
+  if (format !== "suite" && tools.some(({ manifest }) => manifest.render)) exports.push("render");
+  // Through this, the tools of one source can share an instance that is kept alive.
+  if (format === "suite" || tools.length > 1) exports.push("suite");
   const root = `import { start } from ${runtimeFile("component.ts")};
     import { adapt } from ${runtimeFile(`formats/${format}.ts`)};
     export const { ${exports} } = await start({
@@ -44,6 +50,7 @@ async function assemble(source, { format, tools, uses }, plan) {
       inputSchema: JSON.stringify(inputSchema),
       manifest: JSON.stringify(manifest),
     })),
+    suite: format === "suite" ? JSON.stringify(describeSuite(found, tools)) : undefined,
     properties: unicodeProperties(bundled.code, uses),
     rejectionsAddress: REJECTIONS_ADDRESS,
   });
@@ -96,19 +103,18 @@ async function build(job) {
   refuseFrameworkFeatures(job, found.format, uses);
   const tools = describe(job, found, uses);
   const cardInputs = await buildCards(source, tools);
-  const names = tools.map(({ file }) => file);
+  const names = found.format === "suite" ? [job.name] : tools.map(({ file }) => file);
   const notes = [
     ...source.installed.notes,
     ...found.tools.flatMap((tool) => tool.notes ?? []),
     ...absenceNotes(job, found.format, uses),
-    ...storeNotes(tools),
     ...environmentNotes(environmentNames(uses, found), names),
     ...speedNotes(found),
   ];
 
   report(`Building ${names.join(", ")}`);
   const plan = planSnapshot(job, found);
-  const learned = { format: found.format, tools, uses };
+  const learned = { found, tools, uses };
   const component = await assemble(source, learned, plan).catch((error) => {
     if (!(error instanceof StaleSnapshot)) throw error;
     notes.push(
@@ -119,12 +125,31 @@ async function build(job) {
   for (const [index, name] of names.entries())
     fs.writeFileSync(path.join(job.out, `${name}.wasm`), select(component, index));
 
-  const files = [...bundled.inputs, ...cardInputs];
-  const inputs = [...new Set([...files, ...files.flatMap(settingsFor), ...source.installed.inputs])].sort();
-  fs.writeFileSync(
-    path.join(job.out, "result.json"),
-    JSON.stringify({ tools: names, inputs, notes: [...new Set(notes)] }),
-  );
+  writeResult(job, names, [...bundled.inputs, ...cardInputs], source.installed, notes);
 }
 
-await runJob((job) => build({ ...job, handler: job.handler ?? null }));
+/** @param {import("./job.mjs").Job} job */
+async function buildOwnServer(job) {
+  const installed = install(job, (name) => STOOD_IN_FOR.includes(name));
+  report(`Building ${job.name}`);
+  const launch = { args: [], secrets: [], variables: [] };
+  const description = `The MCP server in the folder ${job.name}`;
+  const { component, notes, inputs } = await buildServer(job, { description, launch, installed });
+  fs.writeFileSync(path.join(job.out, `${job.name}.wasm`), component);
+  const own = inputs.filter((file) => !file.startsWith(installed.folder));
+  writeResult(job, [job.name], own, installed, [...installed.notes, ...notes]);
+}
+
+/**
+ * @param {import("./job.mjs").Job} job
+ * @param {string[]} tools
+ * @param {string[]} files The author's files that were read.
+ * @param {import("./dependencies.mjs").Installed} installed
+ * @param {string[]} notes
+ */
+function writeResult(job, tools, files, installed, notes) {
+  const inputs = [...new Set([...files, ...files.flatMap(settingsFor), ...installed.inputs])].sort();
+  fs.writeFileSync(path.join(job.out, "result.json"), JSON.stringify({ tools, inputs, notes: [...new Set(notes)] }));
+}
+
+await runJob((job) => (job.isServer ? buildOwnServer(job) : build({ ...job, handler: job.handler ?? null })));

@@ -25,6 +25,7 @@ const PARTS = {
   "intl/segmenter.ts": /\bSegmenter\b/,
 };
 
+const INTL_CLASSES = /\b((Number|DateTime|RelativeTime|List)Format|PluralRules|Segmenter|Collator)\b/g;
 const STREAMS = /(Read|Write)Stream\b|\.pipe\(|\bpipeline\b/;
 
 /** Each locale adds a few MB, and a table of country codes should not add hundreds. */
@@ -78,7 +79,9 @@ function localesIn(texts) {
 export function partsFor({ guestCode, inputs }) {
   const sources = inputs.filter((file) => /\.([cm]?[jt]sx?|json)$/.test(file));
   const texts = sources.map((file) => fs.readFileSync(file, "utf8"));
-  const named = Object.entries(PARTS).filter(([, pattern]) => pattern.test(guestCode));
+  // Without `Intl`, a word such as `NumberFormat` means something else.
+  const code = /\bIntl\b/.test(guestCode) ? guestCode : guestCode.replace(INTL_CLASSES, "");
+  const named = Object.entries(PARTS).filter(([, pattern]) => pattern.test(code));
   const files = named.map(([file]) => file);
   // Libraries such as zod pass on a form that they are given, so only the author's own call counts.
   if (texts.some((text) => /(?<!path)\.normalize\(/.test(text))) files.unshift("text/normalize.ts");

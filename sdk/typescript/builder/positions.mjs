@@ -43,7 +43,7 @@ export function trace(job, lines, sourceMap, guests) {
   const packages = new Map();
   for (const [index, source] of map.sources.entries()) {
     const file = path.resolve(job.work, decodeURIComponent(source ?? ""));
-    if (!guests.has(file)) continue;
+    if (!guests.has(file) || !fs.existsSync(file)) continue;
     if (isAuthors(file)) authors.set(map.resolvedSources[index], path.relative(job.source, file));
     else packages.set(map.resolvedSources[index], packageAround(file));
   }

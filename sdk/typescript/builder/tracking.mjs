@@ -4,7 +4,7 @@
 /** One line, for the start of a bundle. */
 export const TRACKING = [
   "const toolcellLoaders = { byPath: new Map() };",
-  "const toolcellTracked = (wrap) => (definition) => {",
+  "const toolcellTracked = (wrap, definition) => {",
   "const path = Object.keys(definition)[0];",
   "const load = wrap(definition);",
   "toolcellLoaders.byPath.set(path, load);",
@@ -16,7 +16,8 @@ export const TRACKING = [
  * @param {string} code
  */
 export function withTracking(code) {
-  const wrappers = /^var (__esm|__commonJS) = \(\w+, \w+(?:, \w+)?\) => function [\s\S]*?^};$/gm;
-  if (!wrappers.test(code)) throw new Error("esbuild is not the pinned version");
-  return code.replace(wrappers, "$& $1 = toolcellTracked($1);");
+  const wrappers = /\bvar (__esm|__commonJS) ?= ?(?=\(\w+, ?\w+(?:, ?\w+)?\) ?=> ?function )/g;
+  const tracked = code.replace(wrappers, "var $1 = (definition) => toolcellTracked($1Plain, definition), $1Plain = ");
+  if (tracked.length === code.length) throw new Error("esbuild is not the pinned version");
+  return tracked;
 }

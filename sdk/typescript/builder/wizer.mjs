@@ -10,8 +10,9 @@ import { BuildError, SDK } from "./job.mjs";
 /** The first run also compiles the engine, which takes about ten of these. */
 const PROCESSOR_SECONDS = 60;
 const WALL_SECONDS = 300;
-/** Writing a snapshot takes several times the memory that it holds. */
-const MEMORY_MIB = 3072;
+const SURVEY_MEMORY_MIB = 1024;
+/** Writing a snapshot takes Wizer many times the memory that the snapshot holds. */
+const SNAPSHOT_MEMORY_MIB = 8192;
 const MAX_OUTPUT_BYTES = 32 << 20;
 
 /** Wizer keeps compiled code below this. Otherwise it takes the account's home, and fails without one. */
@@ -26,9 +27,10 @@ export const WIZER_ENVIRONMENT = { HOME: path.join(SDK, "node_modules/.home") };
  * Gives the scripts a folder of their own, which is all that the engine can reach.
  * @param {import("./job.mjs").Job} job
  * @param {Scripts} scripts
+ * @param {number} memoryMib
  * @returns {Stage}
  */
-export function prepareStage(job, scripts) {
+export function prepareStage(job, scripts, memoryMib = SNAPSHOT_MEMORY_MIB) {
   const folder = path.join(job.work, "stage");
   fs.rmSync(folder, { recursive: true, force: true });
   fs.mkdirSync(folder);
@@ -40,7 +42,7 @@ export function prepareStage(job, scripts) {
   const lines = [
     "#!/bin/sh",
     `ulimit -t ${PROCESSOR_SECONDS}`,
-    `ulimit -d ${MEMORY_MIB * 1024}`,
+    `ulimit -d ${memoryMib * 1024}`,
     `exec '${String(wizer).replaceAll("'", "'\\''")}' "$@" >&2`,
   ];
   fs.writeFileSync(launcher, `${lines.join("\n")}\n`, { mode: 0o700 });
@@ -58,7 +60,7 @@ export function limitMet(job, output) {
     return BuildError.at(job.entry, `its top-level code never finishes, or floods the console; ${remedy}`);
   }
   if (/out of memory|memory allocation of/.test(output)) {
-    return BuildError.at(job.entry, `its top-level code needs over ${MEMORY_MIB} MiB of memory; ${remedy}`);
+    return BuildError.at(job.entry, `its top-level code needs too much memory; ${remedy}`);
   }
   return undefined;
 }
@@ -69,7 +71,7 @@ export function limitMet(job, output) {
  * @param {Scripts} scripts
  */
 export function evaluate(job, scripts) {
-  const { folder, entry, engine, launcher } = prepareStage(job, scripts);
+  const { folder, entry, engine, launcher } = prepareStage(job, scripts, SURVEY_MEMORY_MIB);
   const flags = ["--allow-wasi", "--init-func", "componentize.wizer", "--wasm-bulk-memory=true", "--inherit-env=true"];
   const run = spawnSync(launcher, [...flags, `--mapdir=/::${folder}`, "-o=/dev/null", engine], {
     env: { ...WIZER_ENVIRONMENT, DEBUG: "", SOURCE_NAME: entry, FEATURE_CLOCKS: "1", EXPORT_CNT: "0", IMPORT_CNT: "0" },

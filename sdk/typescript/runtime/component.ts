@@ -48,17 +48,23 @@ export async function start(source: Source) {
   if (touched.length > 0) throw new Error("toolcell-stale");
   for (const promise of takeRejections()) await promise.catch(failLoad);
 
-  const pick = (all: Tool[]): Tool => {
-    const { name } = selected();
+  const pick = (all: Tool[], name: string): Tool => {
     for (let at = 0; at < all.length; at++) if (all[at].name === name) return all[at];
     throw new Failure("unavailable", `With this config and environment, the source defines no tool ${name}.`);
   };
-  const withTool = (use: (tool: Tool) => string | Promise<string>) =>
+  const withTool = (use: (tool: Tool) => string | Promise<string>, name = selected().name) =>
     andThen(tools ?? andThen(module ?? source.load(), adapt), (all) => {
       // An instance that is kept alive serves its next call with the same tools.
       tools = all;
-      return use(pick(all));
+      return use(pick(all, name));
     });
+
+  /** A tool in a file of its own is rendered by `render`. */
+  async function resultOf(tool: Tool, input: string): Promise<string> {
+    const value = toJson(await tool.call(JSON.parse(input)));
+    if (!tool.render || !facts.suite) return `{"value":${value}}`;
+    return `{"value":${value},"content":${toBlocks(await tool.render(JSON.parse(input), JSON.parse(value)))}}`;
+  }
 
   return {
     tool: {
@@ -66,6 +72,10 @@ export async function start(source: Source) {
       inputSchema: () => selected().inputSchema,
       handler: (input: string) =>
         settle(() => withTool((tool) => andThen(tool.call(JSON.parse(input)), toJson)), toFailure),
+    },
+    suite: {
+      describe: () => facts.suite ?? "{}",
+      call: (name: string, input: string) => settle(() => withTool((tool) => resultOf(tool, input), name), toFailure),
     },
     manifest: { manifest: () => selected().manifest },
     render: {

@@ -4,6 +4,8 @@
 export interface Facts {
   /** Each tool's name in its source, and its description, input schema and manifest as text. */
   tools?: { name: string; description: string; inputSchema: string; manifest: string }[];
+  /** JSON: what a suite says of itself. */
+  suite?: string;
   /** JSON: the `Positions` of stack.ts. */
   positions: string;
   /** For each Unicode property that patterns may name, the inside of a character class. */

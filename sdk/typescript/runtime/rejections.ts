@@ -2,7 +2,7 @@
 // script. Tracking them here instead would mean wrapping every promise, so this takes hold of that
 // Set, once, while the snapshot is made.
 
-import { getEnvironment } from "wasi:cli/environment@0.2.12";
+import { linearMemory } from "./linear-memory.ts";
 
 /** Any two numbers that are unlikely to follow one another elsewhere in memory. */
 const MARKS = [0x5a17c0de, 0x3b29e11d];
@@ -11,8 +11,7 @@ let rejected = new Set<Promise<unknown>>();
 
 /** The object that the pointer at `address` points to. */
 function objectAt(address: number): unknown {
-  // The bindings' functions belong to a realm of their own, which can see the linear memory.
-  const memory = getEnvironment.constructor("return $memory")();
+  const memory = linearMemory();
   const holder = [MARKS[0], MARKS[1], {}];
   const placeholder = holder[2];
   const words = new Uint32Array(memory.buffer);

@@ -8,13 +8,14 @@ import { adapt as conciv } from "./formats/conciv.ts";
 import { adapt as deepseek } from "./formats/deepseek.ts";
 import { adapt as plain } from "./formats/plain.ts";
 import { formatOf } from "./formats/recognise.ts";
+import { adapt as suite } from "./formats/suite.ts";
 import { observe } from "./freshness.ts";
 import { type Loaded, type Loaders, watchLoading } from "./loading.ts";
 import process from "./node/process.ts";
 import { type Parts, prepareEngine } from "./prepare.ts";
 import type { Description, Json, Tool } from "./tool.ts";
 
-const ADAPTERS = { cmnd, conciv, deepseek, plain };
+const ADAPTERS = { cmnd, conciv, deepseek, plain, suite };
 
 export interface Survey {
   format: keyof typeof ADAPTERS;

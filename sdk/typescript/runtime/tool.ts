@@ -6,6 +6,8 @@ export interface Description {
   description: unknown;
   inputSchema: unknown;
   manifest: Json;
+  /** What the suite that it is in says of itself. */
+  suiteDescription?: unknown;
   /** Lines for the person who builds. */
   notes?: string[];
   /** The builder makes the manifest's card from the tool's Solid component. */

@@ -40,7 +40,9 @@ declare module "toolcell" {
   }
 
   /** The type of `export const needs`. Needs are requests, which a person grants. */
-  export type Needs = Partial<Record<"read" | "write" | "net" | "secrets" | "run", string[]>>;
+  export type Needs = Partial<
+    Record<"read" | "write" | "net" | "secrets" | "run", string[]> & Record<"store" | "keepAlive", boolean>
+  >;
 
   /** `render` returns one of these, a string, or an array of either. */
   export type Content =

@@ -12,7 +12,7 @@ const project = new Project();
 function sourceWith(packages) {
   const dependencies = {};
   for (const [name, code] of Object.entries(packages)) {
-    const folder = path.join(project.scratch, name);
+    const folder = path.join(project.folder, name);
     writeFiles(folder, {
       "package.json": JSON.stringify({ name, version: "1.0.0", browser: "browser.js" }),
       "index.js": code,

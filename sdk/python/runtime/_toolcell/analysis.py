@@ -148,12 +148,13 @@ class Analysis:
         self.problems.append((path.removeprefix(f"{embedded.TOOL}/"), line, message))
 
 
-def analyse(path: str, handler: str) -> Analysis:
+def analyse(path: str, handlers: list[str]) -> Analysis:
     found = Analysis(_entry_spec(path))
     if found.entry.parent:
         found.visit_own(found.entry.name)
     found.visit(path, found.entry.parent or "")
-    found.check_entry(path, handler)
+    for handler in handlers:
+        found.check_entry(path, handler)
 
     # No import statement leads to these, so an error in one counts only if a call loads it.
     for other in embedded.files:

@@ -29,6 +29,9 @@ _module: ModuleType | None = None
 def configure(entry: ModuleSpec, handler: str, declared: dict[str, Any], renders: bool, is_inert: bool) -> None:
     global _entry, _handler, _blank, _module
     manifest = declared.get("manifest") or {}
+    members = declared.get("tools", {}).items()
+    tools = [{"name": name, **own.pop("manifest"), **own} for name, own in members]
+    _declared["suite"] = json.dumps({**manifest, "description": declared["description"], "tools": tools})
     _declared["description"] = declared["description"]
     _declared["schema"] = json.dumps(declared["inputSchema"])
     _declared["manifest"] = json.dumps(manifest if renders else {**manifest, "render": False})
@@ -42,11 +45,15 @@ def configure(entry: ModuleSpec, handler: str, declared: dict[str, Any], renders
 
 
 def _load() -> ModuleType:
+    """An instance that is kept alive loads it only once."""
+    global _module
     if _entry.parent:
-        return import_module(_entry.name)
-    sys.modules[_entry.name] = _blank
-    exec(importer.compiled[_entry.origin or ""], _blank.__dict__)
-    return _blank
+        _module = import_module(_entry.name)
+    else:
+        sys.modules[_entry.name] = _blank
+        exec(importer.compiled[_entry.origin or ""], _blank.__dict__)
+        _module = _blank
+    return _module
 
 
 def _run(function: str, *arguments: Any) -> Any:
@@ -85,6 +92,19 @@ class Tool:
             if files.written:
                 files.flush()
             return result
+        except BaseException as error:
+            raise Err(import_module("_toolcell.failures").from_exception(error)) from None
+
+
+class Suite:
+    def describe(self) -> str:
+        return _declared["suite"]
+
+    def call(self, name: str, input: str) -> str:
+        try:
+            value = _serialise(_run(name, _parse(input)))
+            files.flush()
+            return f'{{"value":{value}}}'
         except BaseException as error:
             raise Err(import_module("_toolcell.failures").from_exception(error)) from None
 

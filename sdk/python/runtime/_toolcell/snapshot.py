@@ -22,8 +22,8 @@ LEFT_OUT = {
 }
 
 
-def take(stage: str) -> tuple[type, type, type]:
-    """Returns the classes that implement the exported interfaces `tool`, `manifest` and `render`."""
+def take(stage: str) -> tuple[type, ...]:
+    """Returns the classes that implement the exported interfaces `tool`, `manifest`, `render` and `suite`."""
     with open(f"{stage}/plan.marshal", "rb") as file:
         plan = marshal.load(file)
     # Opened while the stage can still be reached.
@@ -71,7 +71,7 @@ def _replace_environment() -> None:
     vars(os)["environ"] = {}
 
 
-def _prepare(plan: dict[str, Any], report: io.TextIOBase) -> tuple[type, type, type]:
+def _prepare(plan: dict[str, Any], report: io.TextIOBase) -> tuple[type, ...]:
     import json
 
     from . import analysis, exports, randomness
@@ -79,7 +79,8 @@ def _prepare(plan: dict[str, Any], report: io.TextIOBase) -> tuple[type, type, t
     # A stream that is first used now would keep a handle that means nothing to a later host.
     streams = sys.stdout, sys.stderr
     sys.stdout, sys.stderr = buffers = _Relay(sys.stdout), _Relay(sys.stderr)
-    found = analysis.analyse(f"{embedded.TOOL}/{plan['entry']}", plan["handler"])
+    handlers = list(plan["declared"].get("tools") or [plan["handler"]])
+    found = analysis.analyse(f"{embedded.TOOL}/{plan['entry']}", handlers)
     sys.stdout, sys.stderr = streams
     for relay in buffers:
         relay.is_open = True
@@ -91,7 +92,7 @@ def _prepare(plan: dict[str, Any], report: io.TextIOBase) -> tuple[type, type, t
     randomness.prepare()
     _skip_async_support()
     import_module("_toolcell.failures")
-    return exports.Tool, exports.Manifest, exports.Render
+    return exports.Tool, exports.Manifest, exports.Render, exports.Suite
 
 
 class _Relay:

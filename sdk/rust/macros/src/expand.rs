@@ -9,20 +9,46 @@ use syn::spanned::Spanned;
 use crate::options::Options;
 use crate::signature::{Parameter, Signature};
 
+/// The crate's one tool, with its exports.
 pub fn tool(signature: &Signature, options: &Options) -> TokenStream {
-    let Signature { name, docs, parameters, output } = signature;
-    let Options { assignments, config, render, .. } = options;
-
     // A second tool fails to compile with this name in the message.
-    let tool = Ident::new("OneToolPerCrate", name.span());
+    let tool = Ident::new("OneToolPerCrate", signature.name.span());
+    let implementation = implementation(&tool, signature, options);
+    let export_render = options
+        .render
+        .as_ref()
+        .map(|_| quote!(__sdk::renderer::export_renderer!(#tool with_types_in __sdk::renderer);));
+    quote! {
+        #implementation
+        #[cfg(target_arch = "wasm32")]
+        const _: () = {
+            use ::toolcell_sdk::__private as __sdk;
+            __sdk::standard::export_standard!(#tool with_types_in __sdk::standard);
+            #export_render
+        };
+    }
+}
+
+/// Statements that fill in `__manifest`.
+pub fn manifest(Options { assignments, config, .. }: &Options) -> TokenStream {
+    let config = config.iter();
+    quote! {
+        #(__manifest.config_schema = Some(__sdk::input_schema::<#config>());)*
+        #(#assignments)*
+    }
+}
+
+/// The type `tool`, which stands for one function.
+pub fn implementation(tool: &Ident, signature: &Signature, options: &Options) -> TokenStream {
+    let Signature { name, docs, parameters, output } = signature;
     let input = input_struct(parameters);
     let names = parameters.iter().map(|parameter| &parameter.name);
     let into_result = quote_spanned!(output.span()=> __sdk::Returns::<#output>::into_result);
     let output_schema = quote_spanned!(output.span()=> __sdk::output_schema(#into_result));
     let finish = quote_spanned!(output.span()=> __sdk::finish(#into_result(__output)));
     let bind_output = quote_spanned!(output.span()=> let __output);
-    let config = config.iter();
-    let render = render.iter().map(|function| {
+    let manifest = manifest(options);
+    let render = options.render.iter().map(|function| {
         let call = quote_spanned! {function.span()=>
             |input, value| __sdk::render(input, value, #into_result, #function)
         };
@@ -30,8 +56,6 @@ pub fn tool(signature: &Signature, options: &Options) -> TokenStream {
             impl __sdk::Render for #tool {
                 const RENDER: __sdk::Renderer = #call;
             }
-            #[cfg(target_arch = "wasm32")]
-            __sdk::renderer::export_renderer!(#tool with_types_in __sdk::renderer);
         }
     });
 
@@ -55,8 +79,7 @@ pub fn tool(signature: &Signature, options: &Options) -> TokenStream {
 
                 fn manifest() -> __sdk::Manifest {
                     let mut __manifest = __sdk::Manifest::new(#output_schema);
-                    #(__manifest.config_schema = Some(__sdk::input_schema::<#config>());)*
-                    #(#assignments)*
+                    #manifest
                     __manifest
                 }
 
@@ -69,8 +92,6 @@ pub fn tool(signature: &Signature, options: &Options) -> TokenStream {
 
             // Native builds, which are for unit tests, export nothing but still use the function.
             let _ = <#tool as __sdk::Tool>::call;
-            #[cfg(target_arch = "wasm32")]
-            __sdk::standard::export_standard!(#tool with_types_in __sdk::standard);
             #(#render)*
         };
     }

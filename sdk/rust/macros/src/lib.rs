@@ -3,10 +3,11 @@
 mod expand;
 mod options;
 mod signature;
+mod suite;
 
 use proc_macro::TokenStream;
 use quote::quote;
-use syn::{DeriveInput, Error, ItemFn, parse_macro_input};
+use syn::{DeriveInput, Error, ItemFn, ItemMod, parse_macro_input};
 
 use options::Options;
 use signature::Signature;
@@ -21,6 +22,12 @@ pub fn tool(options: TokenStream, item: TokenStream) -> TokenStream {
     // The function stays even after a mistake, so that one error does not bring others.
     signature::strip_parameter_attributes(&mut function);
     quote!(#[allow(clippy::too_many_arguments)] #function #glue).into()
+}
+
+/// Makes the `#[tool]` functions of a module the crate's tools.
+#[proc_macro_attribute]
+pub fn suite(options: TokenStream, item: TokenStream) -> TokenStream {
+    suite::suite(options.into(), parse_macro_input!(item as ItemMod)).unwrap_or_else(Error::into_compile_error).into()
 }
 
 /// Lets a struct or enum be a parameter, a result, a config or a memory.

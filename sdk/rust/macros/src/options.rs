@@ -9,7 +9,7 @@ use syn::{Expr, Ident, Path, Result, Token, Type};
 
 const OPTIONS: &str = "title, needs, category, subcategory, associated_commands, dangerous, \
     prerequisites, rerun, rerun_with_different_parameters, timeout_seconds, retries, config, \
-    card, render";
+    card, render, instructions";
 
 #[derive(Default)]
 pub struct Options {
@@ -27,13 +27,18 @@ impl Options {
         Ok(options)
     }
 
+    /// The first of `names` that is given.
+    pub fn any_of(&self, names: &[&str]) -> Option<&Ident> {
+        self.seen.iter().find(|key| names.iter().any(|name| key == name))
+    }
+
     fn option(&mut self, meta: &ParseNestedMeta) -> Result<()> {
         let key = self.key(meta)?;
         match key.to_string().as_str() {
             "config" => self.config = Some(meta.value()?.parse()?),
             "render" => self.render = Some(meta.value()?.parse()?),
             "needs" => meta.parse_nested_meta(|need| self.need(&need))?,
-            "title" | "category" | "subcategory" | "card" | "retries" | "timeout_seconds" => {
+            "title" | "category" | "subcategory" | "card" | "instructions" | "retries" | "timeout_seconds" => {
                 let value: Expr = meta.value()?.parse()?;
                 self.assign(&key, quote!(Some(#value)));
             }
@@ -53,8 +58,13 @@ impl Options {
 
     fn need(&mut self, meta: &ParseNestedMeta) -> Result<()> {
         let key = self.key(meta)?;
+        if key == "store" || key == "keep_alive" {
+            self.assignments.push(quote!(__manifest.needs.#key = true;));
+            return Ok(());
+        }
         if !["read", "write", "net", "secrets", "run"].iter().any(|need| key == need) {
-            let message = format!("unknown need `{key}`; use one of: read, write, net, secrets, run");
+            let message =
+                format!("unknown need `{key}`; use one of: read, write, net, secrets, run, store, keep_alive");
             return Err(meta.error(message));
         }
         let value = list(meta)?;

@@ -80,7 +80,7 @@ fn is_ours(attribute: &Attribute) -> bool {
     ["doc", "default", "serde", "schemars"].iter().any(|name| attribute.path().is_ident(name))
 }
 
-fn doc_line(attribute: &Attribute) -> Option<Expr> {
+pub fn doc_line(attribute: &Attribute) -> Option<Expr> {
     let pair = attribute.meta.require_name_value().ok()?;
     pair.path.is_ident("doc").then(|| pair.value.clone())
 }

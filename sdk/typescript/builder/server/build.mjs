@@ -6,6 +6,7 @@ import path from "node:path";
 import { NODE_MODULES } from "../builtins.mjs";
 import { bundle, loader, runtimeFile, withFacts } from "../bundle.mjs";
 import { componentize, StaleSnapshot } from "../componentize.mjs";
+import { nothingInstalled } from "../dependencies.mjs";
 import { REJECTIONS_ADDRESS } from "../engine.mjs";
 import { BuildError } from "../job.mjs";
 import { partsFor } from "../parts.mjs";
@@ -53,10 +54,10 @@ function snapshotPlans(layout, { modules, hasLateTouch }) {
 
 /**
  * @param {import("../job.mjs").Job} job
- * @param {{description: string, launch: Launch, packages: string}} server `packages` holds `node_modules`.
+ * @param {{description: string, launch: Launch, installed: import("../dependencies.mjs").Installed}} server
  */
-export async function buildServer(job, { description, launch, packages }) {
-  const layout = new Layout(job, packages);
+export async function buildServer(job, { description, launch, installed }) {
+  const layout = new Layout(job, installed);
   const bundled = await bundleServer(layout);
   const { notes, hosts } = hintsOn(layout, bundled);
   if (!bundled.code.includes("tools/list")) {
@@ -69,7 +70,8 @@ export async function buildServer(job, { description, launch, packages }) {
 
   const own = bundled.inputs.filter((file) => layout.isOwn(file));
   const parts = { ...partsFor({ guestCode: bundled.code, inputs: own }), streams: true };
-  const installed = { folder: packages, names: new Set(), local: new Map(), inputs: [], notes: [] };
+  // The runtime takes none of the server's packages for its own.
+  const source = { job, installed: nothingInstalled(installed.folder), parts };
   const builtins = builtinsOf(bundled).map((name) => {
     const module = isBuiltin(`node:${name}`) ? `require("node:${name}")` : `require("${name}").default`;
     return `"${name}": () => ${module}`;
@@ -92,7 +94,7 @@ export async function buildServer(job, { description, launch, packages }) {
       component: `import { serve } from ${runtimeFile("server/component.ts")};
         export const { suite } = await serve(${server});`,
     };
-    const runtime = await bundle({ job, installed, builds: "node", parts }, target, roots[target]);
+    const runtime = await bundle({ ...source, builds: "node" }, target, roots[target]);
     const rejectionsAddress = target === "component" ? REJECTIONS_ADDRESS : undefined;
     const code = withFacts({ code: runtime.code, positions: bundled.positions }, { properties, rejectionsAddress });
     const scripts = { "runtime.js": `import { files, makeCopy } from "./bundle.js";\n${code}`, "bundle.js": guest };

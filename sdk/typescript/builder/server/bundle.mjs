@@ -8,7 +8,7 @@ import * as esbuild from "esbuild";
 import { FOR_THE_ENGINE, withoutOwnRequire } from "../bundle.mjs";
 import { isWithin } from "../confine.mjs";
 import { runEsbuild } from "../esbuild.mjs";
-import { isAuthors } from "../modules.mjs";
+import { isAuthors, packageOf } from "../modules.mjs";
 import { guestFiles, trace } from "../positions.mjs";
 import { TRACKING, withTracking } from "../tracking.mjs";
 import { codeFilesOf } from "./files.mjs";
@@ -20,7 +20,12 @@ const OPENING = "export function makeCopy(toolcellHost) { const require = toolce
 /** Code that has one of these wants to know where it is. */
 export const LOCATES_ITSELF = /\b(__dirname|__filename|import\.meta|require\.(main|resolve)|createRequire)\b/;
 
+const USUAL_ENDINGS = ["", ".js", "/index.js"];
+
 /** @typedef {import("./layout.mjs").Layout} Layout */
+
+/** @param {string} file */
+const isCode = (file) => /\.([cm]?js|json)$/.test(file) && fs.existsSync(file);
 
 /**
  * A module that fails as it loads, as a missing one does in Node. Many are optional.
@@ -35,6 +40,8 @@ const failing = (message) => ({ path: message, namespace: "missing" });
  * @returns {esbuild.Plugin}
  */
 function modules(layout, builtins) {
+  /** @type {Map<string, Promise<esbuild.ResolveResult>>} */
+  const probes = new Map();
   return {
     name: "server-modules",
     setup(build) {
@@ -52,9 +59,26 @@ function modules(layout, builtins) {
           return { path: name, namespace: "builtin" };
         }
         const isBare = !/^[./#]/.test(specifier);
+        // Asking esbuild is slow, and some packages have ten thousand files.
+        const isPlainFile =
+          specifier.startsWith(".") &&
+          USUAL_ENDINGS.some((ending) => isCode(path.join(resolveDir, specifier) + ending));
+        if (isPlainFile) return undefined;
+        const name = packageOf(specifier);
+        const local = isBare && layout.local.get(name);
+        if (local)
+          return build.resolve(`.${specifier.slice(name.length) || "/"}`, {
+            resolveDir: local,
+            kind,
+            pluginData: "probe",
+          });
         const from = isBare && isAuthors(importer) ? layout.packages : resolveDir;
-        const found = await build.resolve(specifier, { resolveDir: from, importer, kind, pluginData: "probe" });
-        if (found.path.endsWith(".node"))
+        const key = [from, specifier, kind].join("\0");
+        const probe =
+          probes.get(key) ?? build.resolve(specifier, { resolveDir: from, importer, kind, pluginData: "probe" });
+        probes.set(key, probe);
+        const found = await probe;
+        if ([specifier, found.path].some((file) => file.endsWith(".node")))
           return failing(`${specifier} is a native addon, which cannot run in the sandbox`);
         // A package that happens to be installed above these is not one of the server's.
         const isStray = isBare && !layout.roots.some((root) => isWithin(root, found.path));
@@ -150,7 +174,10 @@ async function bundleWith(layout, computed) {
   };
   const { output, inputs, metafile } = await runEsbuild(job, root, options, layout.roots);
   // This is what esbuild makes of an `import` of a computed name.
-  const code = withTracking(output(".js")).replaceAll("__toESM(__require(", "toolcellFirst(toolcellHost.import(");
+  const code = withTracking(output(".js")).replace(
+    /__toESM\((\s*)__require\(/g,
+    "toolcellFirst($1toolcellHost.import(",
+  );
   const { positions } = trace(job, code.split("\n"), output(".map"), guestFiles(job, metafile));
   return { code, positions, inputs, metafile, builtins };
 }
@@ -161,8 +188,7 @@ export async function bundleServer(layout) {
   // Some servers find their tools by reading a folder.
   const computes = (/** @type {string} */ file) =>
     layout.isOwn(file) && /(?<![\w.$])(import|require)\(\s*[\w`]/.test(fs.readFileSync(file, "utf8"));
-  const others = codeFilesOf(layout.job.source).filter((file) => !bundled.inputs.includes(file));
-  if (others.length === 0 || !bundled.inputs.some(computes)) return bundled;
+  if (!bundled.inputs.some(computes)) return bundled;
   return bundleWith(layout, codeFilesOf(layout.job.source)).catch(() => bundled);
 }
 

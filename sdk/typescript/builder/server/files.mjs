@@ -11,14 +11,15 @@ const NEVER_READ = /\.(map|[cm]?ts|tsx|tsbuildinfo|node|wasm)$/;
 const FOR_PEOPLE = /^(readme|changelog|history|licen[cs]e)/i;
 
 /**
- * Leaves out links, hidden files and other packages.
+ * Leaves out links and other packages, and the hidden files of a folder that was never published.
  * @param {string} folder
  * @returns {string[]}
  */
 function filesBelow(folder) {
   return fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const file = path.join(folder, entry.name);
-    if (entry.name.startsWith(".") || entry.name === "node_modules") return [];
+    const isPrivate = entry.name.startsWith(".") && !folder.includes("/node_modules/");
+    if (isPrivate || entry.name === "node_modules") return [];
     if (entry.isDirectory()) return filesBelow(file);
     return entry.isFile() ? [file] : [];
   });
@@ -29,6 +30,9 @@ export const codeFilesOf = (folder) =>
   filesBelow(folder).filter(
     (file) => CODE.test(file) && !/[./](test|spec|__tests__)s?[./]/.test(path.relative(folder, file)),
   );
+
+/** @param {string} file */
+export const readJson = (file) => JSON.parse(fs.readFileSync(file, "utf8").replace(/^\ufeff/, ""));
 
 /** @param {string} file */
 function contentOf(file) {
@@ -47,7 +51,12 @@ export function dataFiles(layout, bundled, locatesItself) {
   /** @type {string[]} */
   const read = [];
   const readers = new Set(bundled.filter(locatesItself).map((file) => layout.packageOf(file)));
-  for (const folder of new Set(bundled.map((file) => layout.packageOf(file)))) {
+  const inBundle = new Set(bundled);
+  // `require.resolve` finds a package even if none of it is loaded.
+  const installed = path.join(layout.packages, "node_modules");
+  const declared = Object.keys(readJson(path.join(layout.job.source, "package.json")).dependencies ?? {});
+  const named = declared.map((name) => path.join(installed, path.join("/", name)));
+  for (const folder of new Set([...bundled.map((file) => layout.packageOf(file)), ...named])) {
     const isOwn = folder === layout.job.source;
     const manifest = path.join(folder, "package.json");
     const all = readers.has(folder) ? filesBelow(folder) : [manifest].filter(fs.existsSync);
@@ -55,7 +64,7 @@ export function dataFiles(layout, bundled, locatesItself) {
     const sized = wanted.map((file) => ({ file, size: fs.statSync(file).size })).sort((a, b) => a.size - b.size);
     let room = isOwn ? MAX_OWN_BYTES : MAX_DEPENDENCY_BYTES;
     for (const { file, size } of sized) {
-      const isCarried = size <= room && !(CODE.test(file) && (!isOwn || bundled.includes(file)));
+      const isCarried = size <= room && !(CODE.test(file) && (!isOwn || inBundle.has(file)));
       files[layout.relative(file)] = isCarried ? contentOf(file) : null;
       if (!isCarried) continue;
       room -= size;

@@ -7,15 +7,16 @@ const MAX_HOSTS = 6;
 const MAX_VARIABLES = 20;
 /** Hosts that code names without talking to them. */
 const NAMED_ONLY =
-  /(^|\.)(example\.\w+|json-schema\.org|w3\.org|schema\.org|modelcontextprotocol\.io|npmjs\.com|mozilla\.org|apache\.org)$|^(www\.)?github\.com$|^docs?\./;
-const COMMON_VARIABLES = /^(NODE_\w+|DEBUG|HOME|USERPROFILE|APPDATA|LOCALAPPDATA|PATH|CI|TERM|XDG_\w+|npm_\w+)$/;
+  /(^|\.)(example(\.\w+)?|json-schema\.org|w3\.org|schema\.org|modelcontextprotocol\.io|npmjs\.com|mozilla\.org|apache\.org)$|^(www\.)?github\.com$|^docs?\./;
+const COMMON_VARIABLES =
+  /^(NODE_\w+|DEBUG\w*|\w+_DEPRECATION|PWD|HOME|USERPROFILE|APPDATA|LOCALAPPDATA|PATH|CI|TERM|XDG_\w+|npm_\w+)$/;
 
 const ABSENT = [
   { job: "start programs", module: /^builtin:child_process$/, use: /\b(spawn|exec|execFile|fork)(Sync)?\b/ },
   {
     job: "open sockets",
     module: /^builtin:(net|tls|dgram)$/,
-    use: /\b(connect|createConnection|createSocket|Socket)\)?\(/,
+    use: /\b(net|tls|dgram)\w*(\.default)?\.(connect|createConnection|createSocket|Socket)\b/,
   },
   { job: "load native code", module: /^missing:.* is a native addon/, use: /./ },
 ];

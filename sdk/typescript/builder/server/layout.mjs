@@ -9,11 +9,13 @@ export const PACKAGES = "/.toolcell-package";
 export class Layout {
   /**
    * @param {import("../job.mjs").Job} job
-   * @param {string} packages Holds `node_modules`.
+   * @param {import("../dependencies.mjs").Installed} installed
    */
-  constructor(job, packages) {
+  constructor(job, { folder: packages, local }) {
     this.job = job;
+    /** Holds `node_modules`. */
     this.packages = packages;
+    this.local = local;
     /** The folders that its files may come from. */
     this.roots = [job.project, packages];
     /** It is an author's folder, not a published package. */

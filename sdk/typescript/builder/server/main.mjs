@@ -3,8 +3,10 @@
 
 import fs from "node:fs";
 import path from "node:path";
+import { nothingInstalled } from "../dependencies.mjs";
 import { BuildError, report, runJob } from "../job.mjs";
 import { buildServer } from "./build.mjs";
+import { readJson } from "./files.mjs";
 import { installLocked, resolveLock } from "./lock.mjs";
 
 /**
@@ -23,7 +25,7 @@ import { installLocked, resolveLock } from "./lock.mjs";
  * @param {ServerJob["package"]} wanted
  */
 function programIn(folder, { name, program }) {
-  const { bin } = JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
+  const { bin } = readJson(path.join(folder, "package.json"));
   const usualName = path.basename(name);
   /** @type {Record<string, string>} */
   const programs = typeof bin === "string" ? { [usualName]: bin } : (bin ?? {});
@@ -50,7 +52,11 @@ async function build(job) {
   report(`Building ${name} ${version}`);
   const { component, notes, hosts } = await buildServer(
     { name, source, project: packages, entry, handler: null, declared: null, work: job.work, out: job.out },
-    { description: `The MCP server ${name} ${version}, from npm`, launch: job.launch, packages },
+    {
+      description: `The MCP server ${name} ${version}, from npm`,
+      launch: job.launch,
+      installed: nothingInstalled(packages),
+    },
   );
   fs.writeFileSync(path.join(job.out, "server.wasm"), component);
   return { notes: [`It is version ${version}, and is built from ${count} locked packages.`, ...notes], hosts };

@@ -50,19 +50,20 @@ async function bootWithConfig(extension: Extension): Promise<Booted> {
   return boot(extension, await parse(extension.definition.configSchema, config(), "invalid_config"));
 }
 
+const kept = new Map<Extension, Booted>();
+
 function toTool(extension: Extension, tool: ToolBuilder, neighbours: Extension[]): Tool {
   const { name, definition, handler } = tool;
   if (!handler) throw new Error(`${name}: the tool has no .server() handler; add one`);
-  let kept: Booted;
   return {
     name,
     describe: () => describe(extension, tool, neighbours),
     render,
     async call(input) {
       const parsed = await parse(definition.inputSchema, input, "invalid_input");
-      const booted = kept ?? (await bootWithConfig(extension));
+      const booted = kept.get(extension) ?? (await bootWithConfig(extension));
       // An instance that is kept alive keeps its context. It ends without warning, so `dispose` cannot wait for that.
-      if (!booted?.dispose) kept = booted;
+      if (!booted?.dispose) kept.set(extension, booted);
       try {
         return await handler(parsed, booted?.context ?? {}, { sessionId: "", model: null });
       } finally {

@@ -18,6 +18,7 @@ const FIELDS = [
   "timeoutSeconds",
   "retries",
   "card",
+  "instructions",
 ];
 
 export const adapt: Adapter = (module, options) => {

@@ -3,7 +3,7 @@
 import { holderOf, type Json } from "../tool.ts";
 import { extensionsOf } from "./conciv.ts";
 
-export type Format = "cmnd" | "conciv" | "deepseek" | "plain";
+export type Format = "cmnd" | "conciv" | "deepseek" | "plain" | "suite";
 
 /** Every function inherits an `apply`, so only an own one counts. */
 function isPlugin(value: unknown): boolean {
@@ -11,6 +11,7 @@ function isPlugin(value: unknown): boolean {
 }
 
 export function formatOf(module: Json): Format {
+  if ("suite" in holderOf(module, "suite") && !("handler" in holderOf(module, "handler"))) return "suite";
   if (extensionsOf(module).length > 0) return "conciv";
   if (Array.isArray(module.default) || Array.isArray(holderOf(module, "tools").tools)) return "cmnd";
   return (isPlugin(module) || isPlugin(module.default)) && !("handler" in module) ? "deepseek" : "plain";

@@ -1,3 +1,4 @@
+import { bytesInUse } from "../linear-memory.ts";
 import { mutable } from "./exports.ts";
 import { ERRNOS } from "./fs/errors.ts";
 import * as self from "./os.ts";
@@ -10,6 +11,12 @@ export const homedir = (): string => env.HOME ?? NO_HOME;
 export const hostname = (): string => "toolcell";
 export const networkInterfaces = (): object => ({});
 export const userInfo = () => ({ uid: -1, gid: -1, username: "toolcell", homedir: homedir(), shell: null });
+/** All that WebAssembly can address. `memory_mib` is lower. */
+export const totalmem = (): number => 2 ** 32;
+export const freemem = (): number => totalmem() - bytesInUse();
+export const uptime = (): number => performance.now() / 1e3;
+/** Zeros, as in Node on a system that has no such figures. */
+export const loadavg = (): number[] => [0, 0, 0];
 export const platform = (): string => "wasi";
 export const type = (): string => "WASI";
 export const release = (): string => "0.2";

@@ -1,4 +1,5 @@
 import EventEmitter from "events/events.js";
+import { bytesInUse } from "../linear-memory.ts";
 import { processEvents } from "../uncaught.ts";
 import { defer } from "../web/timers.ts";
 import { env } from "./env.ts";
@@ -58,6 +59,12 @@ export function changeFolder(absolute: string | undefined): void {
   changedFolder = absolute;
 }
 
+/** The engine tells only the size of its whole memory. */
+export const memoryUsage = Object.assign(
+  () => ({ rss: bytesInUse(), heapTotal: bytesInUse(), heapUsed: bytesInUse(), external: 0, arrayBuffers: 0 }),
+  { rss: bytesInUse },
+);
+
 export const workspaceFolder = (): string => env.TOOLCELL_WORKSPACE ?? ROOT;
 export const cwd = (): string => changedFolder ?? workspaceFolder();
 export const nextTick = defer;
@@ -87,6 +94,7 @@ export default Object.assign(processEvents, {
   env,
   exit,
   hrtime,
+  memoryUsage,
   nextTick,
   platform,
   stderr,

@@ -71,8 +71,7 @@ export class Client {
     if (method === undefined) {
       const request = this.#waiting.get(id);
       this.#waiting.delete(id);
-      if (error)
-        request?.reject(new Failure(error.code === INVALID_PARAMS ? "invalid_input" : "", `${error.message}`));
+      if (error) request?.reject(new Failure(error.code === INVALID_PARAMS ? "invalid_input" : "", `${error.message}`));
       else request?.resolve(result ?? {});
     } else if (id !== undefined) {
       const refusal = { code: METHOD_NOT_FOUND, message: `toolcell does not offer ${method} to a server` };

@@ -29,7 +29,7 @@ export async function serve(server: Server) {
   prepareProcess(server);
   ignoreUncaught((error) => error instanceof Exit);
   for (const load of Object.values(server.builtins)) load();
-  const folders = new Folders(server.files, server.settings.args);
+  const folders = new Folders(server.files);
 
   let life = new Life(server);
   let hasFailed = false;

@@ -1,17 +1,20 @@
 // Asks a server for its tools, and works out what it needs.
 
 import { toFailure } from "../failure.ts";
-import { policy, resetEnvironment } from "../node/env.ts";
+import { env, policy, resetEnvironment } from "../node/env.ts";
 import type { Json } from "../tool.ts";
 import { crashed } from "../uncaught.ts";
 import { hasFetched } from "../web/fetch.ts";
 import type { Greeting } from "./client.ts";
 import type { Folders } from "./folders.ts";
-import { Life, namesAKey } from "./life.ts";
+import { Life, namesAKey, SET_BY_HOST } from "./life.ts";
 import type { Server } from "./settings.ts";
 
 /** As host/network/inject.rs makes it. */
 const placeholder = (name: string): string => `toolcell-secret-${name}-placeholder`;
+
+/** A path outside the workspace, or one that would be read as a glob. */
+const NOT_A_GRANT = /^[/~]|(^|\/)\.\.(\/|$)|[*?[{]/;
 
 interface Listed {
   greeting: Greeting;
@@ -40,7 +43,8 @@ export async function describe(server: Server, first: Life, folders: Folders): P
     if (namesAKey(name)) missed.add(name);
     return undefined;
   };
-  folders.pathArguments = new Set();
+  const variables = Object.entries(env).filter(([name]) => !SET_BY_HOST.test(name));
+  folders.watchFor([...server.settings.args, ...variables.map(([, value]) => String(value))]);
 
   let failure: unknown;
   const attempt = (life: Life) =>
@@ -56,11 +60,14 @@ export async function describe(server: Server, first: Life, folders: Folders): P
     listed = await attempt(new Life(server));
   }
 
-  const write = [...folders.pathArguments].filter((path) => !/^[/~]|(^|\/)\.\.(\/|$)|[*?[{]/.test(path));
-  const common = { description, varies: true, needs: { secrets: [...needed], write } };
+  const inWorkspace = [...folders.namedPaths].filter(([path]) => !NOT_A_GRANT.test(path));
+  const [read, write] = ["read", "write"].map((kind) =>
+    inWorkspace.filter(([, need]) => need === kind).map(([path]) => path),
+  );
+  const common = { description, varies: true, needs: { secrets: [...needed], read, write } };
   if (!listed?.tools.length) {
     const unlisted = listed ? "the server lists no tool" : toFailure(failure).message;
-    return { ...common, unlisted, lacksGrants: hasFetched() || write.length > 0 };
+    return { ...common, unlisted, lacksGrants: hasFetched() || inWorkspace.length > 0 };
   }
   const tools = listed.tools.map(({ name, title, description, inputSchema, outputSchema, annotations }) => ({
     name,

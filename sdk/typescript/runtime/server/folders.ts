@@ -7,7 +7,7 @@ import type { Descriptor, EntryType } from "wasi:filesystem/preopens@0.2.12";
 import { isObserving } from "../freshness.ts";
 import { env } from "../node/env.ts";
 import { mounts, type Place, preopened, using } from "../node/fs/paths.ts";
-import { dirname, normalize, resolve } from "../node/path.ts";
+import { dirname, extname, normalize, resolve } from "../node/path.ts";
 import { NO_HOME, ROOT, STORE } from "../node/process.ts";
 import { isBelow } from "../workspace.ts";
 import { EmbeddedFiles } from "./embedded.ts";
@@ -47,21 +47,25 @@ function entriesOnHost(path: string): { type: EntryType; name: string }[] {
 
 export class Folders {
   isStarting = true;
-  /** Set while the server is being described: its arguments that it took for paths. */
-  pathArguments: Set<string> | undefined;
-  readonly #args: string[];
+  /** The arguments and variables that a server took for paths while it was described, and what it may need there. */
+  readonly namedPaths = new Map<string, "read" | "write">();
+  #given: string[] = [];
   readonly #embedded: EmbeddedFiles;
   readonly #embeddedFolder: Descriptor;
   /** The package's paths that were read for the snapshot, as if the store had nothing there. */
   readonly #assumed = new Set<string>();
 
-  constructor(files: Record<string, Embedded>, args: string[]) {
-    this.#args = args;
+  constructor(files: Record<string, Embedded>) {
     this.#embedded = new EmbeddedFiles(files);
     this.#embeddedFolder = this.#embedded.asFolder((path) =>
       isObserving() ? [] : entriesOnHost(this.#overlaid(path)),
     );
     mounts.find = (name, writes) => this.#find(name, writes);
+  }
+
+  /** From now on, notes which of these are used as paths. */
+  watchFor(words: string[]): void {
+    this.#given = words.map((word) => word.replace(/^--?[\w-]+=/, "")).filter((word) => word && !word.startsWith("-"));
   }
 
   assumptionsHold(): boolean {
@@ -81,7 +85,7 @@ export class Folders {
   }
 
   #find(given: string, writes: boolean): Place | undefined {
-    if (this.pathArguments) this.#noteArgument(given);
+    if (this.#given.length > 0) this.#notePath(given);
     if (!given.startsWith("/.toolcell-")) return undefined;
     const name = normalize(given).replace(/\/$/, "");
     if (isBelow(PACKAGES, name)) return this.#inPackage(name.slice(PACKAGES.length + 1), writes);
@@ -119,12 +123,12 @@ export class Folders {
   }
 
   /** A server is described on an empty workspace, where the folders that it is told to work in must exist. */
-  #noteArgument(name: string): void {
-    const values = this.#args.map((word) => word.replace(/^--?[\w-]+=/, "")).filter((word) => !word.startsWith("-"));
-    const argument = values.find((word) => resolve(word) === resolve(name));
-    if (argument === undefined || this.pathArguments?.has(argument)) return;
-    this.pathArguments?.add(argument);
-    if (env.TOOLCELL_WORKSPACE !== undefined) return;
-    makeFolders(resolve(argument).replace(ROOT, "").slice(1) || ".");
+  #notePath(name: string): void {
+    const given = this.#given.find((word) => resolve(word) === resolve(name));
+    if (given === undefined || this.namedPaths.has(given)) return;
+    const isFile = extname(given) !== "";
+    this.namedPaths.set(given, isFile ? "read" : "write");
+    if (isFile || env.TOOLCELL_WORKSPACE !== undefined || resolve(given).startsWith(STORE)) return;
+    makeFolders(resolve(given).replace(ROOT, "").slice(1) || ".");
   }
 }

@@ -13,7 +13,7 @@ import { Stdio } from "./stdio.ts";
 
 const START_SECONDS = 10;
 /** They differ with the project and its grants. */
-const SET_BY_HOST = /^(TOOLCELL_.*|TMPDIR|HOME)$/;
+export const SET_BY_HOST = /^(TOOLCELL_.*|TMPDIR|HOME)$/;
 
 /** Whether a variable of this name usually holds a key. host/install/launch.rs has the same words. */
 export const namesAKey = (name: string): boolean =>

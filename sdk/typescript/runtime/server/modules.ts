@@ -1,7 +1,7 @@
 // What a server gets when it asks for a module that the builder could not see it name.
 
 import { readFileSync } from "../node/fs/files.ts";
-import { statSync } from "../node/fs/tree.ts";
+import { existsSync, statSync } from "../node/fs/tree.ts";
 import { fileURLToPath } from "../node/fs/urls.ts";
 import { dirname, join, resolve } from "../node/path.ts";
 import { isBelow } from "../workspace.ts";
@@ -33,8 +33,10 @@ export function makeCopy({ makeCopy, builtins, settings }: Server): Copy {
     if (isBuiltin(name)) return name;
     const paths = candidates(name, folder).flatMap((path) => ENDINGS.map((ending) => path + ending));
     const found = paths.find((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
-    if (!found) throw notFound(name);
-    return found;
+    if (found) return found;
+    const manifest = paths.map((path) => `${path}/package.json`).find(existsSync);
+    if (!manifest) throw notFound(name);
+    return join(dirname(manifest), Object(host.require(manifest)).main ?? "index.js");
   }
 
   function bundled(path: string): Copy["computed"][string] {

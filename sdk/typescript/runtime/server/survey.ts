@@ -19,7 +19,7 @@ export async function survey(server: Server): Promise<Survey> {
   await prepareEngine(server.parts);
   prepareProcess(server);
   for (const load of Object.values(server.builtins)) load();
-  new Folders(server.files, server.settings.args);
+  new Folders(server.files);
   // So that it gets as far as it can.
   policy.valueOfUnset = (name) => (namesAKey(name) ? "unset" : undefined);
   const life = new Life(server);

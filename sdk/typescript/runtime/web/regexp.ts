@@ -31,6 +31,17 @@ function expand(pattern: string, nests: boolean, properties: Record<string, stri
   });
 }
 
+/** A property of strings has no ranges. Packages make such a pattern as they load, so it fails only once it is used. */
+function unusable(pattern: unknown, flags: unknown): RegExp | undefined {
+  if (typeof pattern !== "string" || !String(flags).includes("v")) return undefined;
+  const [property] = /\\p\{(RGI_\w+|Basic_Emoji|Emoji_Keycap_Sequence)\}/.exec(pattern) ?? [];
+  if (!property) return undefined;
+  const exec = () => {
+    throw new SyntaxError(`${property} is not supported`);
+  };
+  return Object.assign(/(?!)/, { exec });
+}
+
 export function installUnicodeProperties(properties: Record<string, string>): void {
   const Native = RegExp;
   const expanded = new Map<string, string>();
@@ -41,8 +52,10 @@ export function installUnicodeProperties(properties: Record<string, string>): vo
     return expanded.get(key);
   };
   globalThis.RegExp = new Proxy(Native, {
-    apply: (_, self, [pattern, flags]) => Reflect.apply(Native, self, [rewrite(pattern, flags), flags]),
+    apply: (_, self, [pattern, flags]) =>
+      unusable(pattern, flags) ?? Reflect.apply(Native, self, [rewrite(pattern, flags), flags]),
     construct: (_, [pattern, flags], target) =>
+      unusable(pattern, flags) ??
       Reflect.construct(Native, [rewrite(pattern, flags), flags], target === RegExp ? Native : target),
   });
 }

@@ -1,0 +1,146 @@
+// Lists each server's tools and makes one call, natively and in toolcell. It passes if the lists, the
+// results, the requests and the files all agree.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import readline from "node:readline";
+import { startMock } from "./mock.mjs";
+import { BINARY, chosen, folderOf, HOME, NAME, run } from "./support.mjs";
+
+const KEY = "0123456789abcdef-made-up-key";
+const PATIENCE_MS = 60_000;
+/** toolcell cuts a longer description. */
+const COMPARED_LENGTH = 3000;
+
+const mock = startMock([...new Set(chosen.flatMap((server) => server.hosts ?? []))].concat("mock.example.com"));
+
+async function talkTo(program, args, options, talk) {
+  const child = spawn(program, args, { ...options, stdio: ["pipe", "pipe", "ignore"], timeout: PATIENCE_MS });
+  const lines = readline.createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  child.stdin.on("error", () => {});
+  let id = 0;
+  async function request(method, params = {}) {
+    send({ id: ++id, method, params });
+    for (let line = await lines.next(); !line.done; line = await lines.next()) {
+      const message = line.value.startsWith("{") ? JSON.parse(line.value) : {};
+      if (message.id === id && !message.method) return message.result ?? assert.fail(message.error.message);
+    }
+    assert.fail(`${path.basename(program)} ended before it answered ${method}`);
+  }
+  try {
+    const clientInfo = { name: "toolcell", version: "0.1.0" };
+    await request("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo });
+    send({ method: "notifications/initialized" });
+    return await talk(request);
+  } finally {
+    child.kill("SIGKILL");
+  }
+}
+
+function resetFiles(server) {
+  const files = { "notes.txt": "one\n", ...server.files };
+  for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(folderOf(server, "project"), name), text);
+}
+
+/** Makes the call, and returns all that it came to. */
+async function observe(server, request, name) {
+  const { varies, ignored } = server;
+  resetFiles(server);
+  mock.requests = [];
+  const { content, structuredContent, isError } = await request("tools/call", { name, arguments: server.call[1] });
+  assert.ok(!isError, `the call failed: ${content[0]?.text}`);
+  const steady = (text) => (varies ? text.replace(varies, "") : text);
+  const own = mock.requests.filter(({ method, url, body }) => !ignored?.test(`${method} ${url} ${body}`));
+  const placesOfKey = (headers) => Object.entries(headers).filter(([, value]) => String(value).includes(KEY));
+  return {
+    // toolcell adds its notes as a last block.
+    content: content.filter(({ text }) => !/^(Files:|toolcell refused)/.test(text)).map(({ annotations, ...block }) => steady(JSON.stringify(block))),
+    structuredContent: structuredContent && { ...structuredContent, _toolcell: undefined },
+    // A placeholder in a body stays one.
+    requests: own.map(({ method, url, headers, body }) => ({
+      request: steady(`${method} ${url} ${body.replace(/toolcell-secret-\w+-placeholder/g, KEY)}`),
+      key: placesOfKey(headers).sort(),
+    })),
+    notes: fs.readFileSync(path.join(folderOf(server, "project"), "notes.txt"), "utf8"),
+  };
+}
+
+const comparable = (name, { description, inputSchema }) => [
+  name.replace(/[^\w-]/g, "_"),
+  { description: (description ?? "").trim().slice(0, COMPARED_LENGTH), inputSchema: { type: "object", ...inputSchema } },
+];
+
+function natively(server) {
+  const { args = [], env = {}, secrets = [], program } = server;
+  const folder = path.join(folderOf(server, "native"), "node_modules", server.package);
+  const manifest = JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
+  const programs = typeof manifest.bin === "string" ? { only: manifest.bin } : manifest.bin;
+  const entry = path.join(folder, programs[program ?? path.basename(server.package)] ?? Object.values(programs)[0]);
+  const home = fs.mkdtempSync(folderOf(server, "home-"));
+  const keys = Object.fromEntries(secrets.map((name) => [name, KEY]));
+  const options = { cwd: folderOf(server, "project"), env: { ...env, ...keys, HOME: home, NODE_EXTRA_CA_CERTS: mock.authority } };
+  const words = args.map((word) => word.replace(/\$\{\w+\}/, KEY));
+  return talkTo(process.execPath, [entry, ...words], options, async (request) => {
+    const { tools } = await request("tools/list");
+    const called = await observe(server, request, server.call[0]);
+    return { tools: Object.fromEntries(tools.map((tool) => comparable(tool.name, tool))), called };
+  });
+}
+
+async function inToolcell(server) {
+  const { env = {}, secrets = [], hosts = [], grants = [] } = server;
+  const variables = { TOOLCELL_HOME: HOME, TOOLCELL_PROXY: mock.proxy, SSL_CERT_FILE: mock.authority };
+  const options = { cwd: folderOf(server, "project"), env: variables };
+  const toolcell = async (words, input) => {
+    const { ok, stdout, stderr } = await run(BINARY, words, options, input);
+    assert.ok(ok, stderr);
+    return stdout;
+  };
+  for (const name of secrets) await toolcell(["secret", "set", name, ...hosts.flatMap((host) => ["--host", host])], KEY);
+  const flags = [
+    ...grants,
+    ...hosts.flatMap((host) => ["--net", host]),
+    ...secrets.flatMap((name) => ["--secret", name]),
+    ...Object.entries(env).flatMap(([name, value]) => ["--env", `${name}=${value}`]),
+  ];
+  if (flags.length > 0) await toolcell(["allow", NAME, ...flags, "--yes"]);
+  const { tools, problems } = JSON.parse(await toolcell(["list", "--json"]));
+  assert.ok(tools.length > 0, problems[0]?.message);
+  const called = await talkTo(BINARY, ["serve"], options, (request) => observe(server, request, `${NAME}_${server.call[0]}`));
+  return { tools: Object.fromEntries(tools.map((tool) => comparable(tool.name.slice(NAME.length + 1), tool))), called };
+}
+
+async function verdictOn(server) {
+  const added = JSON.parse(fs.readFileSync(folderOf(server, "added.json"), "utf8"));
+  if (!added.ok) return { added, problem: `Refused by \`add\`: ${added.stderr.trim().split("\n").slice(-3).join(" ")}` };
+  mock.reply = typeof server.reply === "function" ? server.reply : () => server.reply ?? {};
+  try {
+    resetFiles(server);
+    const native = await natively(server).catch((error) => assert.fail(`natively, ${error.message}`));
+    assert.deepEqual(await inToolcell(server), native);
+    assert.ok(!server.hosts || native.called.requests.length > 0, "the call sent nothing");
+    return { added, tools: Object.keys(native.tools).length };
+  } catch (error) {
+    console.error(`\n${server.package}: ${error.message.slice(0, 3000)}`);
+    return { added, problem: `Differs: ${error.message.split("\n")[0]}` };
+  }
+}
+
+function versionOf(server) {
+  const lock = path.join(folderOf(server, "project"), `tools/${NAME}.lock.json`);
+  return fs.existsSync(lock) ? JSON.parse(fs.readFileSync(lock)).packages[`node_modules/${server.package}`].version : "";
+}
+
+const rows = [];
+for (const server of chosen) {
+  const { added, tools = "", problem } = await verdictOn(server);
+  rows.push([`\`${server.package}\``, versionOf(server), tools, `${added.seconds} s`, problem?.slice(0, 400) ?? "The same"]);
+}
+const passed = rows.filter((row) => row.at(-1) === "The same").length;
+console.log("| Package | Version | Tools | `add` took | Result |\n| --- | --- | --- | --- | --- |");
+for (const row of rows) console.log(`| ${row.join(" | ")} |`);
+console.log(`\n${passed} of ${rows.length} pass.`);
+process.exit(passed === rows.length ? 0 : 1);
