@@ -49,7 +49,7 @@ pub fn keys_among(args: &[String]) -> Vec<(usize, &str, &str)> {
             (None, Some(next)) if word.starts_with("--") && !next.starts_with('-') => (index + 1, &**word, &**next),
             (None, _) => continue,
         };
-        if is_a_key(flag, value) && !value.starts_with("${") {
+        if is_a_key(flag, value) && !value.contains("${") {
             found.push((position, flag, value));
         }
     }

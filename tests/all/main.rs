@@ -37,6 +37,7 @@ mod sharing;
 mod snapshots;
 mod spellings;
 mod stored;
+mod suites;
 mod support;
 mod transactions;
 mod typed;

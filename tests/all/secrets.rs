@@ -75,6 +75,27 @@ fn a_named_header_or_query_parameter_takes_the_place_of_authorization() {
 }
 
 #[test]
+fn allow_offers_a_refused_host_and_another_place_but_never_binds_a_key_to_a_host() {
+    let (web, other) = (Web::plain(), Web::plain());
+    let project = with_secret(&web, &[]);
+    let in_a_header = |web: &Web| json!([["http", { "url": web.url("/"), "headers": { "x-api-key": "$KEY" } }]]);
+    let agree = || project.run_on_terminal(&["allow", "probe"], &"y\n".repeat(5)).stdout;
+
+    project.steps(in_a_header(&other));
+    assert!(agree().contains(&other.host));
+    project.steps(in_a_header(&other));
+    assert!(!agree().contains("in the x-api-key header"));
+    project.steps(in_a_header(&web));
+    assert!(!web.requests()[0].contains(KEY));
+
+    assert!(agree().contains("in the x-api-key header"));
+    project.steps(in_a_header(&web));
+    project.steps(in_a_header(&other));
+    assert!(web.requests()[1].contains(&format!("x-api-key: {KEY}\r\n")), "{:?}", web.requests());
+    assert!(other.requests().len() == 2 && !other.requests().concat().contains(KEY));
+}
+
+#[test]
 fn an_echo_is_scrubbed_before_the_tool_reads_it() {
     let web = Web::plain();
     let project = with_secret(&web, &[]);

@@ -86,7 +86,9 @@ function natively(server) {
   return talkTo(process.execPath, [entry, ...words], options, async (request) => {
     const { tools } = await request("tools/list");
     const called = await observe(server, request, server.call[0]);
-    return { tools: Object.fromEntries(tools.map((tool) => comparable(tool.name, tool))), called };
+    // A server is asked for its tools with nothing granted, so it knows its working folder by this name.
+    const listed = JSON.parse(JSON.stringify(tools).replaceAll(options.cwd, "/.toolcell-root"));
+    return { tools: Object.fromEntries(listed.map((tool) => comparable(tool.name, tool))), called };
   });
 }
 
@@ -115,7 +117,7 @@ async function inToolcell(server) {
 
 async function verdictOn(server) {
   const added = JSON.parse(fs.readFileSync(folderOf(server, "added.json"), "utf8"));
-  if (!added.ok) return { added, problem: `Refused by \`add\`: ${added.stderr.trim().split("\n").slice(-3).join(" ")}` };
+  if (!added.ok) return { added, problem: `Refused by \`add\`: ${added.stderr.split(/^error: /m).at(-1).trim()}` };
   mock.reply = typeof server.reply === "function" ? server.reply : () => server.reply ?? {};
   try {
     resetFiles(server);

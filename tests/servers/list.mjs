@@ -28,6 +28,9 @@ function hostedServer({ body }) {
   return { jsonrpc: "2.0", id, result: results[method] };
 }
 
+/** How an argument names a secret. */
+const secret = (name) => `\${${name}}`;
+
 const official = (name) => `@modelcontextprotocol/server-${name}`;
 
 export const SERVERS = [
@@ -106,7 +109,7 @@ export const SERVERS = [
   {
     package: "@circleci/mcp-server-circleci",
     downloads: 195454,
-    ...withKey("CIRCLECI_TOKEN", "circleci.com", "header:Circle-Token"),
+    ...withKey("CIRCLECI_TOKEN", ["circleci.com", "api.circleci.com", "app.circleci.com"], "header:Circle-Token"),
     reply: { valid: true, errors: [], "output-yaml": "", "source-yaml": "" },
     call: ["config_helper", { params: { configFile: "version: 2.1" } }],
   },
@@ -115,7 +118,7 @@ export const SERVERS = [
     package: "@stripe/mcp",
     downloads: 144352,
     // It checks how its key starts, so the secret is the rest.
-    args: ["--api-key=rk_test_${STRIPE_KEY}"],
+    args: [`--api-key=rk_test_${secret("STRIPE_KEY")}`],
     ...withKey("STRIPE_KEY", "mcp.stripe.com"),
     reply: hostedServer,
     // Each call starts it afresh, and so greets the hosted server again.
@@ -169,7 +172,7 @@ export const SERVERS = [
   {
     package: "@launchdarkly/mcp-server",
     downloads: 93663,
-    args: ["start", "--api-key", "${LAUNCHDARKLY_KEY}"],
+    args: ["start", "--api-key", secret("LAUNCHDARKLY_KEY")],
     ...withKey("LAUNCHDARKLY_KEY", "app.launchdarkly.com"),
     reply: { items: [], _links: {} },
     call: ["list-feature-flags", { request: { projectKey: "a" } }],

@@ -25,6 +25,7 @@ const CLIENTS = [
   "node-fetch 3",
   "cross-fetch",
   "undici.fetch",
+  "undici with a router",
   "undici.request",
   "axios",
   "got",
@@ -40,6 +41,7 @@ const REFUSALS = {
   proxy: /`ProxyAgent` of undici is not supported/,
   proxyAgent: /an agent that connects by itself is not supported/,
   ownTls: /`rejectUnauthorized: false` is not supported/,
+  rerouted: /a dispatcher that changes or sends requests by itself is not supported/,
   slow: /Headers Timeout Error/,
 };
 

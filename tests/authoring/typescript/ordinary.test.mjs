@@ -256,13 +256,36 @@ test("the heap follows memory_mib", async () => {
   fs.rmSync(path.join(project.folder, "toolcell.toml"));
 });
 
+test("modes are kept, shown and undone, and never open a file to more people", async () => {
+  const modeOf = (name) => (fs.statSync(path.join(project.workspace, name)).mode & 0o7777).toString(8);
+  project.setFiles({ "private.txt": "", "run.sh": "" });
+  fs.chmodSync(path.join(project.workspace, "private.txt"), 0o600);
+  fs.chmodSync(path.join(project.workspace, "run.sh"), 0o644);
+  await project.grant("probe", "--write", ".");
+  await run(`
+    fs.writeFileSync("key", "", { mode: 0o600 });
+    fs.chmodSync("run.sh", 0o755);
+    fs.copyFileSync("run.sh", "copy.sh");`);
+  assert.deepEqual(["key", "run.sh", "copy.sh"].map(modeOf), ["600", "755", "755"]);
+  assert.match(await project.succeed(["diff"]), /old mode 100644\nnew mode 100755/);
+  for (const code of ['fs.chmodSync("private.txt", 0o644)', 'fs.chmodSync("run.sh", 0o4755)'])
+    assert.match((await fail(code)).message, /EPERM/);
+  await project.succeed(["undo"]);
+  assert.deepEqual(["private.txt", "run.sh"].map(modeOf), ["600", "644"]);
+});
+
+test("a command's binary output arrives as it is", async () => {
+  project.setFiles({ bytes: Buffer.from([0xff, 0, 0xe9]) });
+  await project.grant("probe", "--run", "cat bytes", "--confirm", "never");
+  assert.deepEqual(await run('return [...childProcess.execFileSync("cat", ["bytes"])]'), [0xff, 0, 0xe9]);
+});
+
 test("what the runtime lacks fails by name", async () => {
   project.setFiles({ "a.txt": "" });
   fs.symlinkSync("a.txt", path.join(project.workspace, "link"));
   await project.grant("probe", "--write", ".");
   await run(`fs.chmodSync("a.txt", 0o644); fs.cpSync("link", "copy", { dereference: true })`);
   const expected = {
-    'fs.chmodSync("a.txt", 0o755)': /cannot change a file's mode/,
     'fs.cpSync("link", "other")': /cannot make a link/,
     'fs.readFileSync(os.homedir() + "/.config")': /ENOENT: a tool has no home folder/,
     'crypto.createCipheriv("chacha20", "", "")': /the cipher chacha20 is not supported/,

@@ -53,8 +53,13 @@ export class Project {
   workspace = path.join(this.scratch, "workspace");
   options = { cwd: this.folder, env: { ...process.env, TOOLCELL_HOME: path.join(this.scratch, "home") } };
 
-  constructor() {
-    for (const folder of [path.join(this.folder, "tools"), this.workspace]) fs.mkdirSync(folder, { recursive: true });
+  /** @param {Project} [sharer] A project whose cache this one uses, with its toolchain and compiled code. */
+  constructor(sharer) {
+    const home = this.options.env.TOOLCELL_HOME;
+    for (const folder of [path.join(this.folder, "tools"), this.workspace, home])
+      fs.mkdirSync(folder, { recursive: true });
+    if (sharer) fs.symlinkSync(path.join(sharer.options.env.TOOLCELL_HOME, "cache"), path.join(home, "cache"));
+    else fs.mkdirSync(path.join(home, "cache"), { mode: 0o700 });
     after(() => fs.rmSync(this.scratch, { recursive: true, force: true }));
   }
 
@@ -202,14 +207,14 @@ export class Project {
       }
     };
     try {
-      await request("initialize", {
+      const greeting = await request("initialize", {
         protocolVersion: "2025-11-25",
         capabilities: {},
         clientInfo: { name: "test", version: "1" },
       });
       send({ method: "notifications/initialized" });
       const call = (name, input = {}, _meta = {}) => request("tools/call", { name, arguments: input, _meta });
-      return await work({ call, request, notifications });
+      return await work({ call, request, notifications, greeting });
     } finally {
       server.stdin.end();
       await ended;

@@ -13,9 +13,26 @@ export interface Settings {
   bodyTimeout?: number;
 }
 
-export function dispatcherSettings(given: unknown): Settings {
+/** A request, as undici describes it to a dispatcher. */
+export interface Dispatched {
+  origin: string;
+  path: string;
+  method: string;
+  headers: Record<string, string>;
+}
+
+export function dispatcherSettings(
+  given: unknown,
+  url: URL,
+  method: string,
+  headers: Iterable<[string, string]>,
+): Settings {
   const dispatcher = Object(given ?? Object(globalThis)[GLOBAL_DISPATCHER]);
-  if (SETTINGS in dispatcher) return dispatcher[SETTINGS]();
+  if (SETTINGS in dispatcher) {
+    const path = url.pathname + url.search;
+    const request: Dispatched = { origin: url.origin, path, method, headers: Object.fromEntries(headers) };
+    return dispatcher[SETTINGS](request);
+  }
   // A copy of undici that a package has bundled makes a plain agent the global one as it loads.
   const isDefault = !given && !/Proxy|Mock/.test(dispatcher.constructor.name);
   if (isDefault) return {};

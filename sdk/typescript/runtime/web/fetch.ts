@@ -24,7 +24,6 @@ export function followRedirects(send: typeof fetch): typeof fetch {
       Object.assign(failure, { message: `fetch failed: ${reason}`, cause });
 
     const request = new Request(resource, init);
-    const { headersTimeout } = dispatcherSettings(Object(init).dispatcher);
     const signal = init?.signal ?? (resource instanceof Request ? resource.signal : undefined);
     const mode = init?.redirect ?? request.redirect ?? "follow";
     let url = new URL(request.url);
@@ -38,6 +37,7 @@ export function followRedirects(send: typeof fetch): typeof fetch {
     for (let hops = 0; ; hops++) {
       signal?.throwIfAborted();
       url.hash = "";
+      const { headersTimeout } = dispatcherSettings(Object(init).dispatcher, url, method, headers);
       let response: Response;
       try {
         response = await withHeadersTimeout(send(url.href, { method, headers, body, signal }), headersTimeout);

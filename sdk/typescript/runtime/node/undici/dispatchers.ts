@@ -1,6 +1,6 @@
 // undici's dispatchers. The host pools connections, so these only hold settings.
 
-import { SETTINGS, type Settings } from "../../web/dispatchers.ts";
+import { type Dispatched, SETTINGS, type Settings } from "../../web/dispatchers.ts";
 import { unsupported } from "../errors.ts";
 import { EventEmitter } from "../events.ts";
 import { refuseOptions } from "../exports.ts";
@@ -16,6 +16,12 @@ interface Options extends Settings {
 
 const PROXY_VARIABLES = ["http_proxy", "HTTP_PROXY", "https_proxy", "HTTPS_PROXY"];
 
+/** Stands in for a request's handler, to see where a subclass's `dispatch` passes it. */
+class Probe {
+  reached?: Dispatcher;
+  request?: unknown;
+}
+
 export class Dispatcher extends EventEmitter {
   closed = false;
   destroyed = false;
@@ -29,10 +35,19 @@ export class Dispatcher extends EventEmitter {
   }
 
   /** Checked for each request, since programs make dispatchers that they never use. */
-  [SETTINGS](): Settings {
+  [SETTINGS](request: Dispatched): Settings {
+    if (this.dispatch === Dispatcher.prototype.dispatch) return this.ownSettings();
+    // A subclass may choose another dispatcher for the request, as long as it changes nothing.
+    const [before, probe] = [JSON.stringify(request), new Probe()];
+    this.dispatch(request, probe);
+    if (!probe.reached || JSON.stringify(probe.request) !== before)
+      throw unsupported("a dispatcher that changes or sends requests by itself", HOST_CONNECTS);
+    return probe.reached.ownSettings();
+  }
+
+  ownSettings(): Settings {
     const { connect } = this.#options;
-    if (this.dispatch !== Dispatcher.prototype.dispatch || typeof connect === "function")
-      throw unsupported("a dispatcher that connects by itself", HOST_CONNECTS);
+    if (typeof connect === "function") throw unsupported("a dispatcher that connects by itself", HOST_CONNECTS);
     refuseOptions(this.#options, ["factory", "interceptors", "httpProxy", "httpsProxy"], HOST_CONNECTS);
     refuseConnectionOptions(this.#options);
     refuseConnectionOptions(connect);
@@ -43,8 +58,10 @@ export class Dispatcher extends EventEmitter {
     return request(options.origin ?? this.#origin ?? "", { ...options, dispatcher: this });
   }
 
-  dispatch(): never {
-    throw unsupported("`dispatch` of undici", "use `request` or `fetch`");
+  dispatch(request: unknown, handler: unknown): boolean {
+    if (!(handler instanceof Probe)) throw unsupported("`dispatch` of undici", "use `request` or `fetch`");
+    Object.assign(handler, { reached: this, request });
+    return true;
   }
 
   compose(): never {
@@ -72,9 +89,9 @@ export class Pool extends Client {}
 
 /** Is a plain agent while no proxy is set. */
 export class EnvHttpProxyAgent extends Dispatcher {
-  override [SETTINGS](): Settings {
+  override ownSettings(): Settings {
     const variable = PROXY_VARIABLES.find((name) => env[name]);
     if (variable) throw unsupported(`the proxy in ${variable}`, HOST_CONNECTS);
-    return super[SETTINGS]();
+    return super.ownSettings();
   }
 }

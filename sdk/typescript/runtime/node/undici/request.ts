@@ -71,11 +71,13 @@ export async function request(target: string | URL, options: Options = {}): Prom
   refuseOptions(options, ["throwOnError", "onInfo", "upgrade", "responseHeaders"], "this undici stands on `fetch`");
   const url = options.path ? new URL(new URL(target).origin + options.path) : new URL(target);
   if (options.query) url.search = stringify(options.query);
-  const inherited = dispatcherSettings(options.dispatcher);
+  const method = options.method ?? (options.body ? "PUT" : "GET");
+  const headers = toHeaders(options.headers);
+  const inherited = dispatcherSettings(options.dispatcher, url, method, headers);
   const { headersTimeout = inherited.headersTimeout, bodyTimeout = inherited.bodyTimeout } = options;
   const init = {
-    method: options.method ?? (options.body ? "PUT" : "GET"),
-    headers: toHeaders(options.headers),
+    method,
+    headers,
     body: toBody(options.body),
     signal: options.signal,
     redirect: options.maxRedirections ? "follow" : "manual",

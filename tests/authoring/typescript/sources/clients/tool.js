@@ -31,11 +31,25 @@ async function useFetch(fetch, base, options) {
   ];
 }
 
+class Router extends undici.Dispatcher {
+  #agent = new undici.Agent();
+
+  constructor(changes) {
+    super();
+    this.changes = changes;
+  }
+
+  dispatch(request, handler) {
+    return this.#agent.dispatch({ ...request, ...this.changes }, handler);
+  }
+}
+
 const CLIENTS = {
   "node-fetch 2": (base) => useFetch(nodeFetch2, base, { agent: new KeepAliveAgent() }),
   "node-fetch 3": (base) => useFetch(nodeFetch3, base, { signal: new AbortController().signal }),
   "cross-fetch": (base) => useFetch(crossFetch, base),
   "undici.fetch": (base) => useFetch(undici.fetch, base, { dispatcher: new undici.EnvHttpProxyAgent() }),
+  "undici with a router": (base) => useFetch(undici.fetch, base, { dispatcher: new Router({}) }),
   async "undici.request"(base) {
     const pool = new undici.Pool(base, { headersTimeout: 5000 });
     const body = Readable.from(['{"a":', '"é"}']);
@@ -91,6 +105,7 @@ const OTHERS = {
   proxy: (base) => new undici.ProxyAgent(base),
   proxyAgent: (base) => nodeFetch2(base, { agent: new HttpsProxyAgent(base) }),
   ownTls: (base) => fetch(base, { dispatcher: new undici.Agent({ connect: { rejectUnauthorized: false } }) }),
+  rerouted: (base) => undici.fetch(base, { dispatcher: new Router({ path: "/other" }) }),
   slow: (base) => undici.request(`${base}/hang`, { headersTimeout: 20 }),
 };
 
