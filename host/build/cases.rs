@@ -70,7 +70,7 @@ pub async fn test(project: &Project, source: &Source, built: &Built) -> Result<O
     for tool in &built.tools {
         os::symlink(project.places().project.join(file_of(tool)), scratch.places().project.join(file_of(tool)))
             .during("link", file_of(tool))?;
-        digests.push((tool.as_str(), scratch.inspect(tool).await?.tool.digest));
+        digests.push((tool.as_str(), scratch.inspect_all(tool).await?[0].tool.digest));
     }
     scratch.policy().record_build(&source.identity, &source.folder, &digests)?;
 

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use toolcell::install::{self, Candidate, Launch, OnProgress, Origin};
 use toolcell::text::join;
-use toolcell::{Digest, Operator, Project, VarName};
+use toolcell::{Digest, Grant, Operator, Project, VarName};
 
 use super::allow::list_again;
 use super::input::variable;
@@ -84,8 +84,18 @@ impl AddArgs {
             }
             candidates.push(candidate);
         }
-        self.consent.install(project, &candidates).await
+        self.consent.install(project, &candidates).await?;
+        approve_variables(&Operator::new(project), &candidates[0]).await
     }
+}
+
+/// The person has just typed them. Unless they are approved, a later grant to act would not count.
+async fn approve_variables(operator: &Operator, candidate: &Candidate) -> Result<()> {
+    let typed: Vec<_> = candidate.variables().map(|(name, value)| Grant::Env(name.clone(), value.clone())).collect();
+    if !typed.is_empty() {
+        operator.approve(&operator.review(candidate.name(), Some(typed)).await?)?;
+    }
+    Ok(())
 }
 
 impl Consent {

@@ -75,14 +75,13 @@ fn a_named_header_or_query_parameter_takes_the_place_of_authorization() {
 }
 
 #[test]
-fn allow_offers_a_refused_host_and_another_place_but_never_binds_a_key_to_a_host() {
+fn allow_offers_another_place_for_a_key_only_on_a_host_that_it_is_bound_to() {
     let (web, other) = (Web::plain(), Web::plain());
     let project = with_secret(&web, &[]);
     let in_a_header = |web: &Web| json!([["http", { "url": web.url("/"), "headers": { "x-api-key": "$KEY" } }]]);
     let agree = || project.run_on_terminal(&["allow", "probe"], &"y\n".repeat(5)).stdout;
 
-    project.steps(in_a_header(&other));
-    assert!(agree().contains(&other.host));
+    project.allow("probe", &["--net", &other.host]);
     project.steps(in_a_header(&other));
     assert!(!agree().contains("in the x-api-key header"));
     project.steps(in_a_header(&web));
@@ -92,7 +91,7 @@ fn allow_offers_a_refused_host_and_another_place_but_never_binds_a_key_to_a_host
     project.steps(in_a_header(&web));
     project.steps(in_a_header(&other));
     assert!(web.requests()[1].contains(&format!("x-api-key: {KEY}\r\n")), "{:?}", web.requests());
-    assert!(other.requests().len() == 2 && !other.requests().concat().contains(KEY));
+    assert!(other.requests().len() == 2 && !other.requests().concat().contains(KEY), "{:?}", other.requests());
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn only_the_chosen_tools_of_a_suite_are_listed_or_run() {
 #[test]
 fn a_store_takes_a_grant_outlasts_calls_and_is_no_part_of_the_workspace() {
     let project = Fixture::new(&["notebook"]);
-    assert_fails(&add(&project, "one"), "denied", "--store");
+    assert_fails(&add(&project, "one"), "denied", "store of its own");
     project.allow("notebook", &["--store"]);
     value(add(&project, "one"));
     value(add(&project, "two"));
@@ -78,7 +78,7 @@ fn no_path_leads_out_of_a_store() {
     {
         assert_eq!(project.call("notebook_read", json!({ "path": path }))["ok"], false, "{path}");
     }
-    assert_eq!(value(project.call("notebook_read", json!({ "path": "/.toolcell-store/a/../.env" }))), "one\n");
+    assert_eq!(value(project.call("notebook_read", json!({ "path": "/.toolcell-store/./.env" }))), "one\n");
 }
 
 #[test]
@@ -161,13 +161,14 @@ fn a_python_source_with_several_tools_is_one_suite() {
     let declaration = "description: Counts.\nhandler: handler.py\nneeds: {keep_alive: true}\ntools:
   up: {description: Counts up., input_schema: {type: object, required: [by]}}
   show: {description: Shows the count., input_schema: {type: object}}\n";
-    let code = "seen = []\ndef up(input):\n    seen.append(input['by'])\ndef show(input):\n    return sum(seen)\n";
+    let code = "seen = []\ndef up(input):\n    seen.append(int(input['by']))\ndef show(input):\n    return sum(seen)\n";
     project.write("tools/counter/handler.py", code);
     project.write("tools/counter/tool.yml", declaration.replace("Counts up.,", "Counts up., retries: 1,"));
     project.run(&["build"]).fails(1, "in the tool up, `retries` is not for one tool of several");
     project.write("tools/counter/tool.yml", declaration);
     project.run(&["build"]).ok();
     assert_fails(&project.call("counter_up", json!({})), "invalid_input", "by");
+    assert_fails(&project.call("counter_up", json!({ "by": "two" })), "tool", "ValueError");
 
     project.allow("counter", &["--keep-alive"]);
     let mut client = project.serve();

@@ -35,7 +35,8 @@ def build(job: Job, own: Sources, installed: Installed) -> list[str]:
         _stage_app(stage / "app", job, own, installed)
         outcome = _componentize(stage, job.out / f"{job.name}.wasm")
         report_file = stage / "app" / "report.json"
-        report = json.loads(report_file.read_bytes()) if report_file.exists() else {}
+        # It stays empty if the guest fails before it has a report.
+        report = json.loads(report_file.read_bytes() or "{}") if report_file.exists() else {}
 
     if problems := report.get("problems"):
         raise BuildError("\n".join(located(job.source / file, line, text) for file, line, text in problems))

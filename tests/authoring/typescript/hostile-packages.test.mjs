@@ -66,7 +66,7 @@ test("neither a server's scripts nor its code run natively, and add warns of its
   const { status, stdout, stderr } = await project.toolcell(["add", "npm:@mock/sly", "--yes"]);
   assert.equal(status, 0, stderr);
   assert.match(stdout + stderr, /Warning: it may start programs/);
-  assert.deepEqual(await project.value("sly_count"), { calls: 1 });
+  assert.equal((await project.error("sly_count")).kind, "denied");
   assert.ok(!fs.existsSync(MARK));
 });
 
@@ -77,7 +77,7 @@ test("nor does a source's top level or its dependency, whatever its .npmrc says"
     "package.json": JSON.stringify({ scripts: SCRIPTS, dependencies: { "@mock/marker": "1.0.0" } }),
     ".npmrc": `ignore-scripts=false\ndry-run=true\nnode-options=--require=${project.folder}/tools/own/more.cjs\n`,
   });
-  assert.equal(await project.value("own"), 1);
+  assert.equal((await project.outcome("own", {})).refusals.at(-1).action, "write");
   assert.ok(!fs.existsSync(MARK));
 });
 
@@ -88,7 +88,7 @@ test("a source bundles no hidden file, and none from outside the project", async
     [PRIVATE]: /outside the project/,
     "../../link.json": /outside the project/,
     "../../.private/a.json": /is hidden/,
-    "../../credentials.json": /hidden/,
+    "../../credentials.json": /may hold secrets/,
   };
   for (const [file, message] of Object.entries(cases)) {
     writeFiles(project.folder, {

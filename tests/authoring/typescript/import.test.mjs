@@ -31,7 +31,7 @@ writeFiles(project.folder, { ".mcp.json": ORIGINAL });
 test("an entry stays while its key is bound to no host, and each reason is given", async () => {
   const { status, stderr } = await project.toolcell(["import", "claude-code", "--yes"]);
   assert.equal(status, 1);
-  for (const reason of [/keyed: .*--host KIT_TOKEN=HOST/, /hosted: .*URL/, /boxed: .*docker/, /gone: .*no package/])
+  for (const reason of [/keyed: .*--host KIT_TOKEN=HOST/, /hosted: .*URL/, /boxed: .*docker/, /gone: looking up/])
     assert.match(stderr, reason);
   assert.equal(fs.readFileSync(OWN, "utf8"), ORIGINAL);
 });

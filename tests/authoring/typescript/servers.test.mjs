@@ -21,6 +21,8 @@ const ADD = ["add", "npm:@mock/kit", "--yes", "--env", "UNIT=metre", "--secret",
 const added = await project.toolcell(ADD);
 assert.equal(added.status, 0, added.stderr);
 
+const allow = (...flags) => project.succeed(["allow", "kit", ...flags, "--yes"]);
+
 function cloneOf(original) {
   const clone = registry.useIn(new Project(original));
   fs.cpSync(original.folder, clone.folder, { recursive: true });
@@ -42,8 +44,8 @@ test("it gets its arguments and variables, with no Node at hand, and a look for 
   const bare = Object.assign(Object.create(project), {
     options: { ...project.options, env: { ...project.options.env, PATH: "" } },
   });
-  const { value, refusals } = await bare.outcome("kit_settings", {});
-  assert.deepEqual([value.version, value.argument, value.unit, refusals], ["1.0.0", "first", "metre", undefined]);
+  const { value, notes } = await bare.outcome("kit_settings", {});
+  assert.deepEqual([value.version, value.argument, value.unit, notes], ["1.0.0", "first", "metre", undefined]);
 });
 
 test("no two calls share a random value", async () => {
@@ -63,7 +65,7 @@ test("blocks, progress and instructions reach the client", () =>
   }));
 
 test("an error drops its writes, a success can be undone, and an exit is named", async () => {
-  await project.grant("kit", "--write", ".");
+  await allow("--write", ".");
   assert.equal((await project.error("kit_write", { isError: true })).message, "it went as asked");
   assert.deepEqual(project.files(), {});
   await project.outcome("kit_write", {});
@@ -71,13 +73,14 @@ test("an error drops its writes, a success can be undone, and an exit is named",
   await project.succeed(["undo"]);
   assert.deepEqual(project.files(), {});
   assert.match((await project.error("kit_quit")).message, /exited with status 3/);
+  assert.match((await project.error("kit_send", { url: "no URL" })).message, /URL/);
 });
 
 test("it holds a placeholder, and only the bound host gets the key", async () => {
   await project.succeed(["secret", "set", "KIT_TOKEN", "--host", host], KEY);
-  await project.grant("kit", "--secret", "KIT_TOKEN");
+  await allow("--secret", "KIT_TOKEN");
   assert.equal((await project.error("kit_send", { url: `http://${host}/` })).kind, "denied");
-  await project.grant("kit", "--secret", "KIT_TOKEN", "--net", host);
+  await allow("--secret", "KIT_TOKEN", "--net", host);
   await project.value("kit_send", { url: `http://${host}/` });
   assert.deepEqual(requests, [`Bearer ${KEY}`]);
   assert.equal((await project.value("kit_settings")).key, "toolcell-secret-KIT_TOKEN-placeholder");
@@ -89,21 +92,22 @@ test("it keeps files with a store, and memory when kept alive, and otherwise nei
       [await call("kit_count"), await call("kit_count")].map((result) => result.structuredContent.calls),
     );
   assert.deepEqual(await counts(), [1, 1]);
-  assert.match(JSON.stringify(await project.outcome("kit_diary", { line: "lost" })), /"denied".*--store/);
-  await project.grant("kit", "--store", "--keep-alive");
+  assert.match(JSON.stringify(await project.outcome("kit_diary", { line: "lost" })), /"denied".*store of its own/);
+  await allow("--store", "--keep-alive");
   assert.deepEqual(await counts(), [1, 2]);
   await project.value("kit_diary", { line: "a" });
   assert.deepEqual(await project.value("kit_diary", { line: "b" }), { text: "ab" });
 });
 
 test("a changed variable counts at once, and a list that takes the network is made by allow and kept", async () => {
-  await project.grant("kit", "--env", "UNIT=foot");
+  await allow("--env", "UNIT=foot");
   assert.equal((await project.value("kit_settings")).unit, "foot");
   const names = async () => JSON.parse(await project.succeed(["list", "--json"])).tools.map(({ name }) => name);
   const settings = path.join(project.folder, "toolcell.toml");
+  await project.succeed(["revoke", "kit"]);
   edit(settings, 'UNIT = "foot"', `UNIT = "foot"\nLIST_URL = "http://${host}/"`);
   assert.deepEqual(await names(), []);
-  await project.grant("kit", "--net", host, "--env", "UNIT=foot", "--env", `LIST_URL=http://${host}/`);
+  await allow("--net", host, "--env", "UNIT=foot", "--env", `LIST_URL=http://${host}/`);
   const sent = requests.length;
   assert.deepEqual(await names(), ["kit_count"]);
   assert.equal(requests.length, sent);
@@ -131,7 +135,7 @@ test("a clone runs only what it built itself, from the lock and with the pin's a
 });
 
 test("update shows what changed and ends the approval, and remove takes the lock too", async () => {
-  await project.grant("kit", "--write", ".");
+  await project.grant("kit", "--write", ".", "--env", "UNIT=foot");
   const { stdout, stderr } = await project.toolcell(["update", "kit", "--yes"]);
   assert.match(stdout + stderr, /@mock\/kit 1\.0\.0 to 1\.1\.0[\s\S]*\+ Kit 1\.1\.0: blocks/);
   assert.equal((await project.error("kit_write")).kind, "denied");

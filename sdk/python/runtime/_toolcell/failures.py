@@ -8,8 +8,6 @@ import traceback
 from collections.abc import Iterator
 from typing import Any
 
-from wit_world.exports.tool import Failure
-
 import toolcell
 
 from . import embedded
@@ -23,6 +21,14 @@ CODES: dict[type[BaseException], str] = {
     NotADirectoryError: "not_a_folder",
 }
 LOGGED_FRAMES = 20
+
+
+class Failure:
+    """The contract's record. `tool` and `suite` each have their own, and the bindings only read the fields."""
+
+    def __init__(self, code: str, message: str) -> None:
+        self.code = code
+        self.message = message
 
 
 def from_exception(error: BaseException) -> Any:

@@ -3,12 +3,14 @@
 import { progress } from "toolcell:tool/host@0.1.0";
 import { Failure } from "../failure.ts";
 import type { Json } from "../tool.ts";
+import { timers } from "../web/timers.ts";
 import type { Stdio } from "./stdio.ts";
 
 const PROTOCOL = "2025-11-25";
 const INVALID_PARAMS = -32602;
 const METHOD_NOT_FOUND = -32601;
 const MAX_PAGES = 100;
+const WATCH_MS = 100;
 
 interface Message {
   id?: number | string;
@@ -87,10 +89,12 @@ export class Client {
 
   #request(method: string, params: Json): Promise<Json> {
     if (this.#stdio.status !== undefined) return Promise.reject(this.#exited());
-    return new Promise((resolve, reject) => {
+    // Unhandled rejections are noticed when a timer fires, and one may be why no answer comes.
+    const watch = timers.setInterval(() => {}, WATCH_MS);
+    return new Promise<Json>((resolve, reject) => {
       this.#waiting.set(++this.#lastId, { resolve, reject });
       this.#send({ id: this.#lastId, method, params });
-    });
+    }).finally(() => watch.close());
   }
 
   async initialize(): Promise<Greeting> {
