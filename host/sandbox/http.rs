@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use http_body_util::BodyExt;
+use http_body_util::{BodyExt, Limited};
 use wasmtime::component::{Linker, Resource};
 use wasmtime_wasi_http::p2::bindings::http::types::{HostOutgoingRequest as Setters, Method, OutgoingRequest};
 use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpHooks, WasiHttpView};
@@ -18,6 +18,7 @@ type Task<T> = Box<dyn Future<Output = Result<T, Error>> + Send>;
 const BODIES_WITH_LARGE_CHUNKS: usize = 32;
 const LARGE_CHUNK_BYTES: usize = 1 << 20;
 const SMALL_CHUNK_BYTES: usize = 16 << 10;
+const MAX_DISCARDED_BYTES: usize = 64 << 20;
 
 pub fn link(linker: &mut Linker<InstanceState>) -> wasmtime::Result<()> {
     wasmtime_wasi_http::p2::add_only_http_to_linker_async(linker)?;
@@ -63,7 +64,11 @@ impl WasiHttpHooks for Hooks {
     ) -> Task<(http::Response<WasiBody>, Task<()>)> {
         let outbound = self.outbound.clone().filter(|_| !self.has_failed);
         Box::new(async move {
-            let sending = outbound.ok_or(Error::HttpRequestDenied)?.send(request);
+            let (head, mut body) = request.into_parts();
+            let sending = async {
+                let request = http::Request::from_parts(head, &mut body);
+                outbound.ok_or(NetError::Denied)?.send(request).await
+            };
             // The call's own deadline applies in any case.
             let response = match options.and_then(|options| options.first_byte_timeout) {
                 Some(timeout) => {
@@ -71,10 +76,19 @@ impl WasiHttpHooks for Hooks {
                 }
                 None => sending.await,
             };
+            if response.is_err() {
+                tokio::spawn(discard(body));
+            }
             let response = response.map_err(for_guest)?.map(|body| body.map_err(for_guest).boxed_unsync());
             Ok((response, Box::new(async { Ok(()) }) as Task<()>))
         })
     }
+}
+
+/// A guest may still be writing the body of a refused request, and some engines crash if that write fails.
+async fn discard(body: WasiBody) {
+    let mut body = Limited::new(body, MAX_DISCARDED_BYTES);
+    while let Some(Ok(_)) = body.frame().await {}
 }
 
 fn for_guest(error: NetError) -> Error {

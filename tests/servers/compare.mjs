@@ -46,11 +46,13 @@ function resetFiles(server) {
 }
 
 /** Makes the call, and returns all that it came to. */
-async function observe(server, request, name) {
+async function observe(server, request, prefix) {
   const { varies, ignored } = server;
+  const call = ([name, input]) => request("tools/call", { name: prefix + name, arguments: input });
   resetFiles(server);
+  if (server.before) await call(server.before);
   mock.requests = [];
-  const { content, structuredContent, isError } = await request("tools/call", { name, arguments: server.call[1] });
+  const { content, structuredContent, isError } = await call(server.call);
   assert.ok(!isError, `the call failed: ${content[0]?.text}`);
   const steady = (text) => (varies ? text.replace(varies, "") : text);
   const own = mock.requests.filter(({ method, url, body }) => !ignored?.test(`${method} ${url} ${body}`));
@@ -85,7 +87,7 @@ function natively(server) {
   const words = args.map((word) => word.replace(/\$\{\w+\}/, KEY));
   return talkTo(process.execPath, [entry, ...words], options, async (request) => {
     const { tools } = await request("tools/list");
-    const called = await observe(server, request, server.call[0]);
+    const called = await observe(server, request, "");
     // A server is asked for its tools with nothing granted, so it knows its working folder by this name.
     const listed = JSON.parse(JSON.stringify(tools).replaceAll(options.cwd, "/.toolcell-root"));
     return { tools: Object.fromEntries(listed.map((tool) => comparable(tool.name, tool))), called };
@@ -111,7 +113,7 @@ async function inToolcell(server) {
   if (flags.length > 0) await toolcell(["allow", NAME, ...flags, "--yes"]);
   const { tools, problems } = JSON.parse(await toolcell(["list", "--json"]));
   assert.ok(tools.length > 0, problems[0]?.message);
-  const called = await talkTo(BINARY, ["serve"], options, (request) => observe(server, request, `${NAME}_${server.call[0]}`));
+  const called = await talkTo(BINARY, ["serve"], options, (request) => observe(server, request, `${NAME}_`));
   return { tools: Object.fromEntries(tools.map((tool) => comparable(tool.name.slice(NAME.length + 1), tool))), called };
 }
 
@@ -139,7 +141,7 @@ function versionOf(server) {
 const rows = [];
 for (const server of chosen) {
   const { added, tools = "", problem } = await verdictOn(server);
-  rows.push([`\`${server.package}\``, versionOf(server), tools, `${added.seconds} s`, problem?.slice(0, 400) ?? "The same"]);
+  rows.push([`\`${server.package}\``, versionOf(server), tools, `${added.seconds} s`, problem?.replace(/\s+/g, " ").slice(0, 400) ?? "The same"]);
 }
 const passed = rows.filter((row) => row.at(-1) === "The same").length;
 console.log("| Package | Version | Tools | `add` took | Result |\n| --- | --- | --- | --- | --- |");

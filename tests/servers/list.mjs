@@ -3,7 +3,7 @@
 // program are left out.
 //
 // `secrets` are bound to `hosts`, which a mock stands in for. It answers every request with `reply`.
-// Requests that match `ignored`, and text that matches `varies`, are not compared.
+// `before` is a call that comes first. Requests that match `ignored`, and text that matches `varies`, are not compared.
 
 const withKey = (name, host, place) => ({
   secrets: [name],
@@ -51,7 +51,9 @@ export const SERVERS = [
   {
     package: official("sequential-thinking"),
     downloads: 297027,
-    call: ["sequentialthinking", { thought: "First", nextThoughtNeeded: true, thoughtNumber: 1, totalThoughts: 2 }],
+    grants: ["--keep-alive"],
+    before: ["sequentialthinking", { thought: "First", nextThoughtNeeded: true, thoughtNumber: 1, totalThoughts: 2 }],
+    call: ["sequentialthinking", { thought: "Second", nextThoughtNeeded: false, thoughtNumber: 2, totalThoughts: 2 }],
   },
   {
     package: "@azure-devops/mcp",
@@ -79,7 +81,8 @@ export const SERVERS = [
     package: official("memory"),
     downloads: 261331,
     grants: ["--store"],
-    call: ["search_nodes", { query: "nothing" }],
+    before: ["create_entities", { entities: [{ name: "tea", entityType: "drink", observations: ["is hot"] }] }],
+    call: ["search_nodes", { query: "hot" }],
   },
   { package: official("everything"), downloads: 244826, call: ["get-tiny-image", {}] },
   {
@@ -123,7 +126,7 @@ export const SERVERS = [
     reply: hostedServer,
     // Each call starts it afresh, and so greets the hosted server again.
     ignored: /^GET|initialize/,
-    varies: /"id":\d+|,?"_meta":\{"progressToken":\d+\}/g,
+    varies: /"id":\d+|"_meta":\{"progressToken":\d+\},/g,
     call: ["retrieve_balance", {}],
   },
   {

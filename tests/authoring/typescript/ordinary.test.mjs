@@ -274,6 +274,16 @@ test("modes are kept, shown and undone, and never open a file to more people", a
   assert.deepEqual(["private.txt", "run.sh"].map(modeOf), ["600", "644"]);
 });
 
+test("a refused request with a body is an error that the tool can catch", async () => {
+  await project.grant("probe");
+  const code = `
+    const post = (body) => fetch("https://example.com/", { method: "POST", body }).catch((error) => error.name);
+    const names = [await post("a"), await post("a".repeat(3 << 20))];
+    await sleep(20);
+    return names;`;
+  assert.deepEqual(await run(code), ["TypeError", "TypeError"]);
+});
+
 test("a command's binary output arrives as it is", async () => {
   project.setFiles({ bytes: Buffer.from([0xff, 0, 0xe9]) });
   await project.grant("probe", "--run", "cat bytes", "--confirm", "never");
