@@ -13,7 +13,7 @@ use crate::workspace::ChangeSet;
 
 pub(super) enum NotCleared {
     Ended(Box<Outcome>),
-    NeedsConfirmation(Produced, Wording),
+    NeedsConfirmation(Box<Produced>, Wording),
 }
 
 pub(super) async fn clear(mut produced: Produced) -> Result<Produced, NotCleared> {
@@ -40,7 +40,7 @@ pub(super) async fn clear(mut produced: Produced) -> Result<Produced, NotCleared
         return Err(NotCleared::Ended(received.succeed(product)));
     }
     let wording = Wording::of_changes(&produced.admitted.received.call.tool, &produced.changes.summary(), &diff);
-    Err(NotCleared::NeedsConfirmation(produced, wording))
+    Err(NotCleared::NeedsConfirmation(Box::new(produced), wording))
 }
 
 /// The error is for changes that may not be made, and that nobody can be asked about.

@@ -86,7 +86,7 @@ impl From<NotCleared> for Interruption {
     fn from(reason: NotCleared) -> Self {
         Self::Stopped(match reason {
             NotCleared::Ended(outcome) => Step::Done(outcome),
-            NotCleared::NeedsConfirmation(produced, wording) => Question::ask(Topic::Changes(produced), wording),
+            NotCleared::NeedsConfirmation(produced, wording) => Question::ask(Topic::Changes(*produced), wording),
         })
     }
 }

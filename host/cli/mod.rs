@@ -50,6 +50,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "a process parses one")]
 enum Command {
     #[command(flatten)]
     InProject(InProject),

@@ -267,7 +267,7 @@ test("modes are kept, shown and undone, and never open a file to more people", a
     fs.chmodSync("run.sh", 0o755);
     fs.copyFileSync("run.sh", "copy.sh");`);
   assert.deepEqual(["key", "run.sh", "copy.sh"].map(modeOf), ["600", "755", "755"]);
-  assert.match(await project.succeed(["diff"]), /old mode 100644\nnew mode 100755/);
+  assert.match(await project.succeed(["diff"]), /mode of run\.sh: from 644 to 755/);
   for (const code of ['fs.chmodSync("private.txt", 0o644)', 'fs.chmodSync("run.sh", 0o4755)'])
     assert.match((await fail(code)).message, /EPERM/);
   await project.succeed(["undo"]);
