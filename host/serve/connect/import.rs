@@ -63,6 +63,8 @@ pub fn find_servers(client: Client, project: &Project, binary: &Path) -> Result<
             }));
         }
     }
+    // The parser keeps no order.
+    found.sort_by_key(|found| (found.is_user_wide, found.name.clone()));
     Ok(found)
 }
 
