@@ -17,8 +17,19 @@ pub const TOOLS_DIR: &str = "tools";
 pub const LOCK_ENDING: &str = ".lock.json";
 const USER_DIR: &str = "user";
 /// A folder in `tools/` that has one of these holds a tool's sources. The first found is its entry.
-pub const TOOL_ENTRY_FILES: [&str; 8] =
-    ["tool.yml", "Cargo.toml", "tool.ts", "tool.tsx", "tool.js", "tools.js", "tool.mts", PACKAGE_FILE];
+pub const TOOL_ENTRY_FILES: [&str; 10] = [
+    "tool.yml",
+    "Cargo.toml",
+    "tool.ts",
+    "tool.tsx",
+    "tool.js",
+    "tools.js",
+    "tool.mts",
+    PACKAGE_FILE,
+    PYTHON_PROJECT_FILES[0],
+    PYTHON_PROJECT_FILES[1],
+];
+pub const PYTHON_PROJECT_FILES: [&str; 2] = ["pyproject.toml", "requirements.txt"];
 pub const PACKAGE_FILE: &str = "package.json";
 /// Where conciv keeps its extensions, one in each file.
 pub const EXTENSIONS_DIR: &str = "extensions";

@@ -9,6 +9,7 @@ pub mod files;
 pub mod fuzzing;
 pub mod helper;
 pub mod home;
+pub mod keys;
 pub mod ledger;
 pub mod limits;
 pub mod manifest;

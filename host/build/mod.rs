@@ -7,6 +7,7 @@ mod cases;
 mod declaration;
 mod embedded;
 mod fingerprint;
+mod hints;
 mod install;
 mod languages;
 mod marks;
@@ -22,6 +23,8 @@ pub use cases::{CaseResult, test};
 pub use scaffold::{Start, create, examples};
 pub use source::{Language, Source};
 pub use watch::Saves;
+
+use languages::Product;
 
 use crate::base::text::one_line;
 use crate::base::threads::off_thread;
@@ -60,8 +63,9 @@ pub async fn build(project: &Project, source: &Source) -> Result<Built> {
     }
     let installed = install::install(project, source, &made.product.tools, &work.out()).await?;
     work.remember(&made)?;
-    let notes = [made.product.notes, installed.remarks].concat();
-    Ok(Built { tools: made.product.tools, was_current: !installed.has_changed, notes })
+    let Product { tools, hints, .. } = made.product;
+    let notes = if source.is_server { hints.on_a_server() } else { hints.on_tools(&tools) };
+    Ok(Built { tools, was_current: !installed.has_changed, notes: [notes, installed.remarks].concat() })
 }
 
 /// A tool could otherwise carry a file that no grant would let it read.

@@ -7,7 +7,7 @@ use super::declaration::Declaration;
 use super::package;
 use crate::base::error::{During, Error, Result};
 use crate::base::files::if_present;
-use crate::base::home::{EXTENSIONS_DIR, PACKAGE_FILE, Places, TOOL_ENTRY_FILES, TOOLS_DIR};
+use crate::base::home::{EXTENSIONS_DIR, PACKAGE_FILE, PYTHON_PROJECT_FILES, Places, TOOL_ENTRY_FILES, TOOLS_DIR};
 use crate::catalog::check_name;
 use crate::workspace::{holds_extensions, is_of_a_server, tool_entry};
 
@@ -82,7 +82,8 @@ impl Source {
             let entries = TOOL_ENTRY_FILES.join(", ");
             Error::invalid(format!(
                 "{} holds no tool: it needs one of {entries}, or conciv's {EXTENSIONS_DIR}/. A Cargo.toml must build \
-                 a cdylib, and a {PACKAGE_FILE} must be that of an MCP server, a DeepSeek harness plugin or a conciv extension",
+                 a cdylib, a {PACKAGE_FILE} must be that of an MCP server, a DeepSeek harness plugin or a conciv extension, \
+                 and a Python project without a tool.yml must require mcp or fastmcp",
                 path.display()
             ))
         })?;
@@ -102,6 +103,9 @@ impl Source {
         match file.rsplit('.').next() {
             _ if entry.is_dir() => {}
             _ if file == PACKAGE_FILE => source.entry = package::entry(&source.folder, source.is_server)?,
+            _ if PYTHON_PROJECT_FILES.contains(&&*file) => {
+                (source.language, source.is_server) = (Language::Python, true)
+            }
             Some("toml") => source.language = Language::Rust,
             Some("ts" | "tsx" | "mts" | "js" | "jsx" | "mjs" | "cjs") => {}
             Some("yml" | "yaml") => {

@@ -198,6 +198,8 @@ async fn run_tool(
         ErrorKind::Tool | ErrorKind::Trap if report.ledger.has_given_an_error() => {
             CallError { kind: ErrorKind::Denied, ..error }
         }
+        // An SDK refuses a path outside the workspace itself.
+        ErrorKind::Tool if error.code.as_deref() == Some("denied") => CallError { kind: ErrorKind::Denied, ..error },
         _ => error,
     })?;
 

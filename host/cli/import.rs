@@ -12,7 +12,7 @@ use super::input::variable;
 use super::share::with_bar;
 use super::terminal::{ask_about, ask_for_text, can_ask, say, show};
 
-/// Move an agent client's npx servers into the sandbox, and their keys into secrets
+/// Move an agent client's npx and uvx servers into the sandbox, and their keys into secrets
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolcell import claude-code
@@ -157,7 +157,7 @@ impl Move<'_> {
             let hosts = secret.hosts.iter().cloned().map(Grant::Net);
             std::iter::once(Grant::Secret(key.clone())).chain(hosts).collect::<Vec<_>>()
         };
-        let variables = self.candidate.variables().map(|(name, value)| Grant::Env(name.clone(), value.clone()));
+        let variables = self.candidate.variable_grants();
         let all: toolcell::Grants = self.secrets.iter().flat_map(of).chain(variables).collect();
         all.items()
     }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use toolcell::install::{self, Candidate, Launch, OnProgress, Origin};
 use toolcell::text::join;
-use toolcell::{Digest, Grant, Operator, Project, VarName};
+use toolcell::{Digest, Operator, Project, VarName};
 
 use super::allow::list_again;
 use super::input::variable;
@@ -91,7 +91,7 @@ impl AddArgs {
 
 /// The person has just typed them. Unless they are approved, a later grant to act would not count.
 async fn approve_variables(operator: &Operator, candidate: &Candidate) -> Result<()> {
-    let typed: Vec<_> = candidate.variables().map(|(name, value)| Grant::Env(name.clone(), value.clone())).collect();
+    let typed = candidate.variable_grants();
     if !typed.is_empty() {
         operator.approve(&operator.review(candidate.name(), Some(typed)).await?)?;
     }

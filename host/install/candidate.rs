@@ -21,7 +21,7 @@ use crate::base::error::{During, Error, Result};
 use crate::base::text::{join, one_line, printable};
 use crate::build::server::BuiltServer;
 use crate::catalog::{Tool, ToolFile, Variables};
-use crate::policy::{Pin, VarName};
+use crate::policy::{Grant, Pin, VarName};
 
 /// After this a diff is still right, but no longer the shortest.
 const DIFF_TIME: Duration = Duration::from_secs(1);
@@ -150,8 +150,12 @@ impl Candidate {
         self.server.as_ref().map_or(&[], |server| &server.hosts)
     }
 
-    /// The variables that a server is given.
-    pub fn variables(&self) -> impl Iterator<Item = (&VarName, &String)> {
+    /// The variables that a server is given, as grants to approve.
+    pub fn variable_grants(&self) -> Vec<Grant> {
+        self.variables().map(|(name, value)| Grant::Env(name.clone(), value.clone())).collect()
+    }
+
+    fn variables(&self) -> impl Iterator<Item = (&VarName, &String)> {
         self.server.iter().flat_map(|server| &server.variables)
     }
 

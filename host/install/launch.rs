@@ -5,12 +5,10 @@ use std::collections::BTreeMap;
 use url::Url;
 
 use crate::base::error::{Error, Result};
+use crate::base::keys::names_a_key;
 use crate::base::text::one_line;
 use crate::network::placeholder;
 use crate::policy::VarName;
-
-const KEY_WORDS: [&str; 9] =
-    ["KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PAT", "CREDENTIAL", "CREDENTIALS"];
 
 /// A server's arguments and environment.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,13 +18,6 @@ pub struct Launch {
     pub variables: BTreeMap<VarName, String>,
     /// What it asks for. This grants nothing.
     pub secrets: Vec<VarName>,
-}
-
-/// Whether a variable or a flag of this name usually holds a key, as `API_KEY` and `--access-token` do.
-fn names_a_key(name: &str) -> bool {
-    let name = name.to_ascii_uppercase();
-    let last_word = name.rsplit(['_', '-']).next().unwrap_or_default();
-    KEY_WORDS.iter().any(|word| last_word == *word || (word.len() > 3 && last_word.ends_with(word)))
 }
 
 /// Whether a variable's value is a key, going by its name. Some such variables name the file that has one.

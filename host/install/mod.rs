@@ -9,12 +9,14 @@ mod folder;
 pub(crate) mod launch;
 mod login;
 mod origin;
+mod package;
 mod registry;
 mod server;
 mod web;
 
 use std::sync::Arc;
 
+pub(crate) use crate::policy::Registry;
 pub use candidate::Candidate;
 pub(crate) use dropped::{Dropped, add_dropped};
 pub use launch::Launch;

@@ -10,7 +10,8 @@ use url::Url;
 use super::OnProgress;
 use super::artifact::{self, Fetched};
 use super::launch::Launch;
-use super::server::{Server, parse_package};
+use super::package;
+use super::server::Server;
 use super::web::{self, Web};
 use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
@@ -18,9 +19,10 @@ use crate::base::files::read_bytes;
 use crate::base::home::{Places, SETTINGS_FILE};
 use crate::base::limits::{Limit, Limits};
 use crate::base::text::one_line;
-use crate::policy::{NPM_PREFIX, Pin};
+use crate::policy::{Pin, Registry};
 
-/// A path, an `https://` URL, `oci://REGISTRY/REPOSITORY[:TAG][@DIGEST]`, or `npm:PACKAGE[@VERSION][#PROGRAM]`.
+/// A path, an `https://` URL, `oci://REGISTRY/REPOSITORY[:TAG][@DIGEST]`, `npm:PACKAGE[@VERSION][#PROGRAM]`, or
+/// `pypi:PACKAGE[==VERSION][#PROGRAM]`.
 #[derive(Clone, Debug)]
 pub struct Origin(Kind);
 
@@ -36,11 +38,11 @@ impl FromStr for Origin {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        if let Some(package) = text.strip_prefix(NPM_PREFIX) {
-            return Ok(Self(Kind::Server(Server { package: parse_package(package)?, launch: Launch::default() })));
-        }
-        if text.starts_with("pypi:") {
-            return Err("toolcell cannot run servers from PyPI".into());
+        if let Some((registry, package)) = Registry::split(text) {
+            return Ok(Self(Kind::Server(Server {
+                package: package::parse(registry, package)?,
+                launch: Launch::default(),
+            })));
         }
         let url = || Url::parse(text).map_err(|error| format!("it is not a URL ({error})"));
         Ok(Self(match text.split_once("://") {
@@ -69,7 +71,7 @@ impl FromStr for Origin {
                 web::check_step(&url, &url)?;
                 Kind::Web(url)
             }
-            Some(_) => return Err("a source is a path, or starts with npm:, https:// or oci://".into()),
+            Some(_) => return Err("a source is a path, or starts with npm:, pypi:, https:// or oci://".into()),
         }))
     }
 }
@@ -80,7 +82,7 @@ impl fmt::Display for Origin {
             Kind::File(path) => f.write_str(&one_line(&path.to_string_lossy(), 400)),
             Kind::Web(url) => url.fmt(f),
             Kind::Registry(reference) => write!(f, "oci://{reference}"),
-            Kind::Server(server) => server.fmt(f),
+            Kind::Server(server) => server.package.fmt(f),
         }
     }
 }
@@ -130,7 +132,7 @@ impl Origin {
             Kind::File(path) => path,
             Kind::Web(url) => Path::new(url.path()),
             Kind::Registry(reference) => Path::new(reference.repository()),
-            Kind::Server(server) => return server.usual_name(),
+            Kind::Server(server) => return package::usual_name(&server.package),
         };
         let last = path.file_name().unwrap_or_default().to_string_lossy();
         last.strip_suffix(".wasm").unwrap_or(&last).into()

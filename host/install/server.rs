@@ -1,7 +1,6 @@
 //! An MCP server as a source: its package, its lock, and building it from those.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
 use serde_json::{Value, json};
 
@@ -13,11 +12,9 @@ use crate::base::files::read_text;
 use crate::base::home::{LOCK_ENDING, Places, SETTINGS_FILE, TOOLS_DIR};
 use crate::base::text::without_bom;
 use crate::build::server::{BuiltServer, Package, build, resolve};
-use crate::policy::{NPM_PREFIX, Pin};
+use crate::policy::Pin;
 
 const MAX_LOCK_BYTES: u64 = 16 << 20;
-/// These say nothing in a tool's name.
-const FILLER_WORDS: [&str; 3] = ["mcp", "server", "modelcontextprotocol"];
 
 #[derive(Clone, Debug)]
 pub(super) struct Server {
@@ -29,54 +26,7 @@ pub(super) struct Server {
 #[derive(Clone)]
 pub(super) struct Lock(Value);
 
-/// `text` is `NAME[@VERSION][#PROGRAM]`. npm would take much else for a path, a URL or a repository.
-pub(super) fn parse_package(text: &str) -> Result<Package, String> {
-    let (text, program) = text.split_once('#').map_or((text, None), |(text, program)| (text, Some(program)));
-    let (name, wanted) = match text.rsplit_once('@') {
-        Some((name, wanted)) if !name.is_empty() => (name, Some(wanted)),
-        _ => (text, None),
-    };
-    let is_word = |word: &str| {
-        word.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && word.len() <= 214
-            && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-    };
-    let is_name = match name.strip_prefix('@').and_then(|scoped| scoped.split_once('/')) {
-        Some((scope, own)) => is_word(scope) && is_word(own),
-        None => is_word(name),
-    };
-    let is_version = |wanted: &str| {
-        let is_a_file = wanted.starts_with('.') || [".tgz", ".tar", ".gz"].iter().any(|end| wanted.ends_with(end));
-        (1..=100).contains(&wanted.len())
-            && !is_a_file
-            && wanted.chars().all(|c| c.is_ascii_alphanumeric() || "-+.^~<>=*| ".contains(c))
-    };
-    if !is_name || !wanted.is_none_or(is_version) || !program.is_none_or(is_word) {
-        return Err("a package in the registry is written like npm:NAME or npm:@SCOPE/NAME@1.2.3".into());
-    }
-    Ok(Package { name: name.into(), wanted: wanted.map(String::from), program: program.map(String::from) })
-}
-
-impl fmt::Display for Server {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Package { name, wanted, program } = &self.package;
-        write!(f, "{NPM_PREFIX}{name}")?;
-        wanted.as_ref().map_or(Ok(()), |wanted| write!(f, "@{wanted}"))?;
-        program.as_ref().map_or(Ok(()), |program| write!(f, "#{program}"))
-    }
-}
-
 impl Server {
-    /// `@modelcontextprotocol/server-filesystem` gives `filesystem`, and `@stripe/mcp` gives `stripe`.
-    pub fn usual_name(&self) -> String {
-        let telling = |part: &str| {
-            let words =
-                part.split(['@', '-', '_', '.']).filter(|word| !word.is_empty() && !FILLER_WORDS.contains(word));
-            Some(words.collect::<Vec<_>>().join("-")).filter(|name| !name.is_empty())
-        };
-        self.package.name.rsplit('/').find_map(telling).unwrap_or_else(|| "server".into())
-    }
-
     /// With the arguments and secrets of `pin`, and the variables of the tool's table.
     pub fn as_pinned(&self, project: &Project, name: &str, pin: &Pin) -> Self {
         let variables = project.policy().current().variables(name).clone();
@@ -86,7 +36,7 @@ impl Server {
 
     pub fn pin(&self, lock: &Lock) -> Pin {
         let Launch { args, secrets, .. } = self.launch.clone();
-        Pin { origin: Some(self.to_string()), sha256: lock.digest(), args, secrets }
+        Pin { origin: Some(self.package.to_string()), sha256: lock.digest(), args, secrets }
     }
 
     pub async fn resolve(&self, project: &Project, expected: Option<Digest>) -> Result<Lock> {
@@ -100,9 +50,8 @@ impl Server {
     }
 
     pub async fn build(&self, project: &Project, lock: &Lock) -> Result<BuiltServer> {
-        let variables: Vec<_> = self.launch.variables.keys().collect();
-        let launch =
-            json!({ "args": self.launch.filled_in_args(), "secrets": self.launch.secrets, "variables": variables });
+        let Launch { secrets, variables, .. } = &self.launch;
+        let launch = json!({ "args": self.launch.filled_in_args(), "secrets": secrets, "variables": variables });
         build(project, &self.package, &lock.0, launch).await
     }
 }
@@ -142,8 +91,9 @@ impl Lock {
     fn versions(&self) -> BTreeMap<&str, BTreeSet<&str>> {
         let mut versions = BTreeMap::<_, BTreeSet<_>>::new();
         for (place, package) in self.0["packages"].as_object().into_iter().flatten() {
-            if let (Some((_, name)), Some(version)) = (place.rsplit_once("node_modules/"), package["version"].as_str())
-            {
+            // npm lists a package by its place, and may have it in several.
+            let name = place.rsplit_once("node_modules/").map_or(&**place, |(_, name)| name);
+            if let Some(version) = package["version"].as_str().filter(|_| !name.is_empty()) {
                 versions.entry(package["name"].as_str().unwrap_or(name)).or_default().insert(version);
             }
         }
@@ -160,26 +110,5 @@ impl Lock {
             _ => Some(format!("{name} is gone")),
         };
         old.keys().chain(new.keys()).collect::<BTreeSet<_>>().into_iter().filter_map(line).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_package_is_a_name_in_the_registry_and_nothing_else() {
-        for (text, name) in [
-            ("@modelcontextprotocol/server-filesystem", "filesystem"),
-            ("@stripe/mcp@^0.3", "stripe"),
-            ("tavily-mcp@latest#tavily-mcp", "tavily"),
-            ("mcp", "server"),
-        ] {
-            let server = Server { package: parse_package(text).unwrap(), launch: Launch::default() };
-            assert_eq!((server.to_string(), server.usual_name()), (format!("npm:{text}"), name.into()));
-        }
-        for text in ["", "../x", "a/b", "a@file:../b", "a@github:b/c", "a@npm:b", "a@b.tgz", "a@..", "-g", "a#../b"] {
-            assert!(parse_package(text).is_err(), "{text}");
-        }
     }
 }

@@ -13,7 +13,7 @@ use crate::policy::{NetRule, Placement, Secret, SecretPlace, VarName};
 pub(super) const NOT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// What a tool holds in place of a secret. It needs no escaping in a header, a URL or JSON.
-pub fn placeholder(name: &VarName) -> String {
+pub fn placeholder(name: impl std::fmt::Display) -> String {
     format!("toolcell-secret-{name}-placeholder")
 }
 

@@ -27,7 +27,7 @@ pub use grants::{Confirm, Grant, Grants, VarName};
 pub use net_rule::NetRule;
 pub use path_pattern::{PathPattern, Reach};
 pub use permit::{Component, LivePermit, Permit};
-pub use pins::{NPM_PREFIX, Pin};
+pub use pins::{Pin, Registry};
 pub use review::{Review, Wanted};
 pub use secrets::{Placement, Secret, SecretPlace, SecretSource, Secrets};
 pub use settings_schema::settings_schema;

@@ -28,12 +28,32 @@ pub struct Pin {
     pub secrets: Vec<VarName>,
 }
 
-/// How the origin of a server starts.
-pub const NPM_PREFIX: &str = "npm:";
+/// Where a server's package is published.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Registry {
+    Npm,
+    PyPi,
+}
+
+impl Registry {
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::Npm => "npm:",
+            Self::PyPi => "pypi:",
+        }
+    }
+
+    /// The registry that an origin names, if any, and the rest of it.
+    pub fn split(origin: &str) -> Option<(Self, &str)> {
+        [Self::Npm, Self::PyPi]
+            .into_iter()
+            .find_map(|registry| Some((registry, origin.strip_prefix(registry.prefix())?)))
+    }
+}
 
 impl Pin {
     pub fn is_of_a_server(&self) -> bool {
-        self.origin.as_ref().is_some_and(|origin| origin.starts_with(NPM_PREFIX))
+        self.origin.as_deref().and_then(Registry::split).is_some()
     }
 
     /// The digest that the tool must have. No two builds of a server are the same, so its digest is that of

@@ -1,9 +1,10 @@
-//! `wasi:config`, through which components written for other hosts read the tool's config.
+//! `wasi:config`, through which components written for other hosts read the tool's config and variables.
 
 use serde_json::{Map, Value};
 use wasmtime::component::{ComponentType, Linker, Lower};
 
 use super::state::InstanceState;
+use crate::base::keys::is_set_by_host;
 
 /// Pre-releases match only themselves, so each that is in use is linked. They have the same functions.
 const INTERFACES: [&str; 3] =
@@ -32,11 +33,15 @@ pub fn link(linker: &mut Linker<InstanceState>) -> wasmtime::Result<()> {
     Ok(())
 }
 
-/// The interface has only strings, so any other value is given as JSON.
+/// The config comes first. The interface has only strings, so any other value is given as JSON.
 fn entries(state: &mut InstanceState) -> impl Iterator<Item = (String, String)> + use<> {
-    let config = state.granted().and_then(|granted| granted.config.as_deref());
-    let config: Map<String, Value> = config.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
-    config.into_iter().map(|(key, value)| match value {
+    let (config, environment) =
+        state.granted().map(|granted| (granted.config.as_deref(), &granted.environment[..])).unwrap_or_default();
+    let mut entries: Map<String, Value> = config.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+    for (name, value) in environment.iter().filter(|(name, _)| !is_set_by_host(name)) {
+        entries.entry(name).or_insert_with(|| value.as_str().into());
+    }
+    entries.into_iter().map(|(key, value)| match value {
         Value::String(text) => (key, text),
         other => (key, other.to_string()),
     })

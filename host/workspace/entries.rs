@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::base::files::read_text;
-use crate::base::home::{EXTENSIONS_DIR, PACKAGE_FILE, TOOL_ENTRY_FILES};
+use crate::base::home::{EXTENSIONS_DIR, PACKAGE_FILE, PYTHON_PROJECT_FILES, TOOL_ENTRY_FILES};
+use crate::base::text::without_bom;
 
 /// A `package.json` that has one of these strings is a plugin's.
 const PLUGIN_MARKS: [&str; 4] =
@@ -12,6 +13,9 @@ const PLUGIN_MARKS: [&str; 4] =
 
 /// One that has one of these, and none of those, is an MCP server's.
 const SERVER_MARKS: [&str; 3] = ["\"@modelcontextprotocol/sdk\"", "\"@modelcontextprotocol/server\"", "\"fastmcp\""];
+
+/// A Python project that requires one of these is an MCP server.
+const PYTHON_SDKS: [&str; 2] = ["mcp", "fastmcp"];
 
 /// The endings of the files that conciv loads from its folder of extensions.
 const EXTENSION_ENDINGS: [&str; 4] = [".ts", ".tsx", ".js", ".jsx"];
@@ -67,7 +71,29 @@ fn is_entry_file(file: &Path) -> bool {
         let text = text_of(file);
         return PLUGIN_MARKS.iter().chain(&SERVER_MARKS).any(|mark| text.contains(mark));
     }
+    if PYTHON_PROJECT_FILES.iter().any(|name| file.ends_with(name)) {
+        return requires_an_sdk(file);
+    }
     true
+}
+
+fn requires_an_sdk(file: &Path) -> bool {
+    let is_an_sdk = |requirement: &str| {
+        let name = requirement.trim_start().split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).next();
+        PYTHON_SDKS.iter().any(|sdk| name.is_some_and(|name| name.eq_ignore_ascii_case(sdk)))
+    };
+    let text = text_of(file);
+    if file.extension().is_some_and(|extension| extension == "txt") {
+        return without_bom(&text).lines().any(is_an_sdk);
+    }
+    match without_bom(&text).parse::<toml_edit::DocumentMut>() {
+        Ok(project) => {
+            let requirements = project.get("project").and_then(|table| table.get("dependencies")?.as_array());
+            requirements.into_iter().flatten().filter_map(|requirement| requirement.as_str()).any(is_an_sdk)
+        }
+        // Its build will say what is wrong with it.
+        Err(_) => text.split(['"', '\'']).any(is_an_sdk),
+    }
 }
 
 fn text_of(file: &Path) -> String {

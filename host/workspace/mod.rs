@@ -7,6 +7,7 @@ mod aliases;
 mod changes;
 mod commit;
 mod conflict;
+mod databases;
 mod diff;
 mod disk;
 mod entries;

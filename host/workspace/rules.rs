@@ -9,7 +9,7 @@ use super::aliases::Aliases;
 use super::disk::{Disk, Info};
 use super::guards::Guard;
 use super::path::fold;
-use super::{Workspace, path};
+use super::{Workspace, databases, path};
 use crate::base::files::{Stamp, resolve_existing};
 use crate::base::ledger::{Refusal, RefusalKind};
 use crate::policy::{PathPattern, Permit, Reach};
@@ -103,14 +103,22 @@ impl Rules {
         let patterns = grants.write.iter().chain(grants.read.iter().filter(|_| !need.writes()));
         // libc looks at the root before anything else, whatever is granted.
         let least = if path.is_empty() { Reach::OnTheWay } else { Reach::Outside };
-        let reach = patterns
-            .map(|pattern| self.reach(pattern, path))
-            .fold(least, Reach::max)
-            .min(self.past_guards(path, need)?);
+        let mut reach = patterns.map(|pattern| self.reach(pattern, path)).fold(least, Reach::max);
+        if reach != Reach::Covered && !need.writes() && self.is_part_of_a_readable_database(path) {
+            reach = Reach::Covered;
+        }
+        let reach = reach.min(self.past_guards(path, need)?);
         match (reach, need) {
             (Reach::Covered, _) | (Reach::OnTheWay, Need::See | Need::MakeDir) => Ok(reach),
             _ => Err(Denial::NotGranted),
         }
+    }
+
+    fn is_part_of_a_readable_database(&self, path: &str) -> bool {
+        databases::database_of(path).is_some_and(|database| {
+            self.check(database, Need::Read).is_ok()
+                && databases::is_part_of(&mut Disk::new(self.workspace.root()), path, database)
+        })
     }
 
     /// A grant follows the disk: where that takes `SRC` for `src`, so does a grant of `src`.

@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 pub use rust::{SDK_FOLDER, vendor_sdk};
 
+use super::hints::Hints;
 use super::{Language, Source};
 use crate::base::error::{During, Error, Result};
 use crate::base::home::Places;
@@ -28,7 +29,8 @@ pub struct Dirs {
 pub struct Product {
     pub tools: Vec<String>,
     pub inputs: Vec<PathBuf>,
-    pub notes: Vec<String>,
+    #[serde(flatten)]
+    pub hints: Hints,
 }
 
 pub fn build(places: &Places, source: &Source, dirs: &Dirs, notices: &Notices) -> Result<Product> {

@@ -12,9 +12,11 @@ use crate::base::digest::Digest;
 use crate::base::error::{During, Result};
 use crate::base::files::{create_private_dir, lock};
 use crate::base::home::Places;
+use crate::base::keys::key_pattern;
 use crate::base::notices::Notices;
 use crate::base::repository::Checkout;
 use crate::build::{Language, Source, declaration, embedded};
+use crate::network::placeholder;
 
 pub struct Toolchain {
     language: Language,
@@ -24,7 +26,7 @@ pub struct Toolchain {
     pins: &'static str,
     /// These get the SDK's folder.
     install: fn(&Path) -> Vec<Command>,
-    builder: fn(&Path) -> Command,
+    pub builder: fn(&Path) -> Command,
 }
 
 fn command(program: impl AsRef<std::ffi::OsStr>, sdk: &Path, args: &[&str]) -> Command {
@@ -75,7 +77,8 @@ pub const PYTHON: Toolchain = Toolchain {
     },
     builder: |sdk| {
         let mut python = Command::new(sdk.join("venv/bin/python"));
-        python.arg(sdk.join("builder/main.py"));
+        // Otherwise `PYTHONPATH`, or packages of the user's, could stand in for the pinned ones.
+        python.args(["-E", "-s"]).arg(sdk.join("builder/main.py"));
         python
     },
 };
@@ -111,16 +114,21 @@ pub fn prepare(toolchain: &Toolchain, places: &Places, notices: &Notices) -> Res
     Ok(sdk)
 }
 
-/// Runs a builder on `job`, to which the folders are added. The builder leaves its answer in `result.json`.
+/// Runs a builder on `job`, to which the folders and the host's conventions are added. The builder leaves its answer in `result.json`.
 pub fn run_job<T: DeserializeOwned>(
     builder: &mut Command,
     mut job: Value,
+    places: &Places,
     dirs: &Dirs,
     (task, requirement): (&str, &str),
     notices: &Notices,
 ) -> Result<T> {
     job["work"] = dirs.work.to_string_lossy().into();
     job["out"] = dirs.out.to_string_lossy().into();
+    job["keyPattern"] = key_pattern().into();
+    job["placeholder"] = placeholder("{}").into();
+    let extensions = env::var_os("TOOLCELL_EXTENSIONS").map_or_else(|| places.cache.join("extensions"), PathBuf::from);
+    job["extensions"] = std::path::absolute(&extensions).during("open", &extensions)?.to_string_lossy().into();
     let job_file = dirs.work.join("job.json");
     fs::write(&job_file, job.to_string()).during("write", &job_file)?;
     run(builder.arg(job_file), task, requirement, notices)?;
@@ -140,12 +148,13 @@ pub fn build(
         "source": source.folder.to_string_lossy(),
         "entry": source.entry.to_string_lossy(),
         "isServer": source.is_server,
+        "launch": { "args": [], "secrets": [], "variables": {} },
         "handler": source.declaration.as_ref().map(|declaration| &declaration.function),
         "declared": source.declaration.as_ref().map(|declaration| &declaration.declared),
         "project": boundary(places, source).to_string_lossy(),
     });
     let task = format!("building {}", source.name);
-    run_job(&mut (toolchain.builder)(&sdk), job, dirs, (&task, toolchain.requirement), notices)
+    run_job(&mut (toolchain.builder)(&sdk), job, places, dirs, (&task, toolchain.requirement), notices)
 }
 
 /// The folder that a source may import from: the project, or for a source elsewhere, its own repository.

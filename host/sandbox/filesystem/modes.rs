@@ -11,6 +11,10 @@ pub fn link(linker: &mut Linker<InstanceState>) -> wasmtime::Result<()> {
         let mode = store.data_mut().at_path(Place::ROOT, &path, |access, base, path| access.mode_at(base, path))?;
         Ok((mode.map_err(|code| code.name().to_owned()),))
     })?;
+    modes.func_wrap("may-write", |mut store, (path,): (String,)| {
+        let answer = store.data_mut().at_path(Place::ROOT, &path, |access, base, path| access.may_write(base, path))?;
+        Ok((answer.unwrap_or(false),))
+    })?;
     modes.func_wrap("set-mode", |mut store, (path, mode): (String, u32)| {
         let outcome =
             store.data_mut().at_path(Place::ROOT, &path, |access, base, path| access.set_mode_at(base, path, mode))?;

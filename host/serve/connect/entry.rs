@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::formats::strings;
-use super::{Client, HARMLESS_FIELDS, OPEN_FOLDER};
+use super::{Client, HARMLESS_FIELDS, OPEN_FOLDER, runner};
 use crate::base::home::Places;
 use crate::base::text::one_line;
 use crate::install::launch::{holds_a_key, is_a_key, keys_among};
@@ -37,7 +37,7 @@ pub(super) fn plan(
         return Err("it is switched off".into());
     }
     let words = [strings(&entry["command"]), strings(&entry["args"])].concat();
-    let (package, args) = package_of(&words)?;
+    let (package, args) = runner::package_of(&words)?;
     let variables_key = client.keys().1;
     let is_known =
         |field: &str| field == variables_key || HARMLESS_FIELDS.contains(&field) || DROPPED_FIELDS.contains(&field);
@@ -79,44 +79,8 @@ pub(super) fn plan(
         *word = portable(word, places, is_for_all).map_err(|cause| format!("its argument {} {cause}", position + 1))?;
     }
     launch.secrets = keys.iter().map(|(name, _)| name.clone()).collect();
-    let origin: Origin = format!("npm:{package}").parse()?;
+    let origin: Origin = package.parse()?;
     Ok(Plan { origin: origin.launched_with(launch).map_err(|error| error.to_string())?, keys })
-}
-
-/// The package that the command line starts, with `#PROGRAM` if it names one, and the arguments after it.
-fn package_of(words: &[String]) -> Result<(String, &[String]), String> {
-    let program = words.first().map(|word| Path::new(word).file_name().unwrap_or_default().to_string_lossy());
-    let mut rest = match (program.as_deref(), words.get(1).map(String::as_str)) {
-        (Some("npx" | "bunx"), _) => &words[1..],
-        (Some("pnpm" | "yarn"), Some("dlx")) => &words[2..],
-        (Some("uvx" | "pipx"), _) => return Err("it comes from PyPI, whose servers toolcell cannot run".into()),
-        (Some(other), _) => return Err(format!("it is started by {}, not by npx", one_line(other, 40))),
-        (None, _) => return Err("it runs elsewhere, and is reached by its URL".into()),
-    };
-    let mut package = None;
-    loop {
-        rest = match rest {
-            [flag, more @ ..] if ["-y", "--yes", "-q", "--quiet", "--silent", "--"].contains(&flag.as_str()) => more,
-            [flag, name, more @ ..] if (flag == "-p" || flag == "--package") && package.is_none() => {
-                package = Some(name.as_str());
-                more
-            }
-            [flag, more @ ..] if flag.starts_with("--package=") && package.is_none() => {
-                package = flag.strip_prefix("--package=");
-                more
-            }
-            [flag, ..] if flag.starts_with('-') => {
-                return Err(format!(
-                    "it gives npx the option {}",
-                    one_line(flag.split('=').next().unwrap_or(flag), 40)
-                ));
-            }
-            [first, args @ ..] => {
-                return Ok((package.map_or_else(|| first.clone(), |name| format!("{name}#{first}")), args));
-            }
-            [] => return Err("it names no package".into()),
-        };
-    }
 }
 
 /// Clients write a reference to their own environment in several ways. `None` for any other that they fill in.

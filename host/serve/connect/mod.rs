@@ -4,6 +4,7 @@ mod client;
 mod entry;
 mod formats;
 mod import;
+mod runner;
 mod trust;
 
 use std::path::{Path, PathBuf};

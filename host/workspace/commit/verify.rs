@@ -6,6 +6,7 @@ use std::path::Path;
 
 use crate::workspace::changes::{Change, ChangeSet, PathState};
 use crate::workspace::conflict::{Look, NotCommitted, io_failure};
+use crate::workspace::databases;
 use crate::workspace::disk::{Disk, Info, Kind};
 use crate::workspace::path::{self, fold};
 
@@ -20,7 +21,11 @@ pub fn verify(root: &Path, changes: &mut ChangeSet) -> Result<(), NotCommitted> 
         outdated.extend(found.map_err(io_failure(&change.path))?);
     }
     changes.changes.retain(Change::does_anything);
-    if outdated.is_empty() { Ok(()) } else { Err(NotCommitted::Outdated(outdated)) }
+    if !outdated.is_empty() {
+        return Err(NotCommitted::Outdated(outdated));
+    }
+    let is_changed = |path: &str| changed.contains(&*fold(path));
+    Ok(changes.changes.iter().try_for_each(|change| databases::require_closed(root, change, is_changed))?)
 }
 
 fn outdated_looks(disk: &mut Disk, change: &mut Change, changed: &HashSet<String>) -> io::Result<Vec<Look>> {

@@ -25,6 +25,11 @@ impl Access<'_> {
         self.mode_of(found)
     }
 
+    pub fn may_write(&mut self, base: Handle, typed: &str) -> FsResult<bool> {
+        let path = self.resolve(base, typed, true, Need::See)?.path;
+        Ok(self.rules.check(&path, Need::Write).is_ok())
+    }
+
     fn mode_of(&mut self, found: Found) -> FsResult<u32> {
         let mode = match found {
             Found::Nothing => return Err(Errno::NOENT.into()),

@@ -6,102 +6,135 @@ The author's code is parsed by the guest, in `_toolcell.snapshot`, since the Pyt
 import json
 import marshal
 import os
-import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from dependencies import Installed
-from job import BuildError, Job, located, progress
-from sources import Sources
+import tzdata
+
+from installed import Installed
+from job import BuildError, Job, located
 
 SDK = Path(__file__).resolve().parent.parent
 CONTRACT = SDK.parent.parent / "wit" / "tool.wit"
-COMPONENTIZE = "import sys, componentize_py; sys.exit(componentize_py.script())"
 # Every Python that can run this, and the guest's, read this version.
 MARSHAL_VERSION = 4
+MAX_SECONDS = 120
+MAX_MEMORY_BYTES = 3 << 30
+MAX_FILE_BYTES = 1 << 30
+MAX_REPORT_BYTES = 1 << 20
+COMPONENTIZE = f"""
+import resource, sys, componentize_py
+resource.setrlimit(resource.RLIMIT_FSIZE, ({MAX_FILE_BYTES},) * 2)
+if sys.platform == "linux":
+    resource.setrlimit(resource.RLIMIT_DATA, ({MAX_MEMORY_BYTES},) * 2)
+sys.exit(componentize_py.script())
+"""
 
 
-def build(job: Job, own: Sources, installed: Installed) -> list[str]:
-    """Writes the component, and returns notes for the person."""
-    progress(f"Building {job.name} with componentize-py")
-    job.work.mkdir(parents=True, exist_ok=True)
+@dataclass(frozen=True)
+class Contents:
+    plan: dict[str, Any]
+    """For `_toolcell.snapshot`."""
+    own: dict[str, bytes]
+    installed: Installed
+    imports: list[str]
+    exports: list[str]
+    """Both name interfaces of the contract."""
+
+
+@dataclass(frozen=True)
+class Report:
+    notes: list[str]
+    variables: list[str]
+
+
+def build(job: Job, contents: Contents, stem: str) -> Report:
+    """Writes `STEM.wasm`."""
     with tempfile.TemporaryDirectory(dir=job.work, prefix="stage-") as folder:
         stage = Path(folder)
-        _stage_wit(stage / "wit", job, own, installed)
-        _stage_app(stage / "app", job, own, installed)
-        outcome = _componentize(stage, job.out / f"{job.name}.wasm")
-        report_file = stage / "app" / "report.json"
-        # It stays empty if the guest fails before it has a report.
-        report = json.loads(report_file.read_bytes() or "{}") if report_file.exists() else {}
+        _stage_wit(stage / "wit", contents)
+        _stage_app(stage / "app", job, contents)
+        outcome = _componentize(stage, job.out / f"{stem}.wasm")
+        report = _read_report(stage / "app" / "report.json")
 
     if problems := report.get("problems"):
-        raise BuildError("\n".join(located(job.source / file, line, text) for file, line, text in problems))
+        lines = (located(job.source / file, line, text) if file else text for file, line, text in problems)
+        raise BuildError("\n".join(lines))
     if outcome.returncode != 0:
         said = outcome.stderr.partition("Stack backtrace:")[0].strip()
-        raise BuildError(located(job.entry, 1, f"componentize-py failed with status {outcome.returncode}\n{said}"))
-    return [*report["notes"], *(_how_to_supply(job.name, variable) for variable in report["variables"])]
+        raise BuildError(f"componentize-py failed on {job.name} with status {outcome.returncode}\n{said}")
+    return Report(report.get("notes", []), report.get("variables", []))
 
 
-def _stage_wit(folder: Path, job: Job, own: Sources, installed: Installed) -> None:
+def _read_report(file: Path) -> dict[str, Any]:
+    """It is empty if the guest failed before it had one. A package may have put anything in its place."""
+    if file.is_symlink() or not file.is_file() or file.stat().st_size > MAX_REPORT_BYTES:
+        return {}
+    try:
+        return dict(json.loads(file.read_bytes()))
+    except (TypeError, ValueError):
+        return {}
+
+
+def _stage_wit(folder: Path, contents: Contents) -> None:
     shutil.copytree(SDK / "wit", folder / "deps")
     shutil.copyfile(CONTRACT, folder / "deps" / "tool.wit")
-    is_suite = "tools" in job.declared
     items = ["import wasi:http/outgoing-handler@0.2.0;", "import wasi:clocks/monotonic-clock@0.2.0;"]
-    items += [f"export toolcell:tool/{name}@0.1.0;" for name in (["suite"] if is_suite else ["tool", "manifest"])]
-    # These two are guessed from the text, erring towards yes. A tool without them loads in any WASI host.
-    if any(_may_call_host(text) for name, text in (installed.files | own.files).items() if name.endswith(".py")):
-        items.append("import toolcell:tool/host@0.1.0;")
-    if not is_suite and re.search(rb"\brender\b|import\s*\*", own.files[_entry(job)]):
-        items.append("export toolcell:tool/render@0.1.0;")
+    items += [f"import toolcell:tool/{name}@0.1.0;" for name in contents.imports]
+    items += [f"export toolcell:tool/{name}@0.1.0;" for name in contents.exports]
     (folder / "world.wit").write_text(f"package toolcell:python;\nworld guest {{ {' '.join(items)} }}\n")
 
 
-def _may_call_host(text: bytes) -> bool:
-    if b"toolcell" in text and re.search(rb"\b(config|progress|memory|set_memory|run_command)\b", text):
-        return True
-    return re.search(rb"\b(subprocess|popen)\b", text) is not None
-
-
-def _stage_app(folder: Path, job: Job, own: Sources, installed: Installed) -> None:
+def _stage_app(folder: Path, job: Job, contents: Contents) -> None:
+    """Of a package, componentize-py sees only our own builds. It would obey a `componentize-py.toml`."""
     shutil.copytree(SDK / "runtime", folder, ignore=shutil.ignore_patterns("__pycache__"))
-    trees = {"tool": own.files, "site-packages": installed.files}
+    installed = contents.installed
+    (folder / "native").mkdir()
+    for library in installed.libraries.values():
+        shutil.copyfile(library, folder / "native" / library.name)
+    trees = {"tool": contents.own, "site-packages": _time_zones() | installed.files}
+    files = {f"{tree}/{name}": data for tree, members in trees.items() for name, data in members.items()}
+    with ThreadPoolExecutor() as pool:
+        packed = dict(zip(files, pool.map(lambda data: (len(data), zlib.compress(data)), files.values()), strict=True))
     plan = {
-        "entry": _entry(job),
-        "handler": job.handler,
-        "declared": job.declared,
+        **contents.plan,
+        "keyPattern": job.fields["keyPattern"],
+        "hasPackages": bool(installed.files),
+        "libraries": {module: library.name for module, library in installed.libraries.items()},
         "native": installed.native,
-        "files": {
-            f"{tree}/{name}": (len(data), zlib.compress(data))
-            for tree, files in trees.items()
-            for name, data in files.items()
-        },
+        "files": packed,
     }
     (folder / "plan.marshal").write_bytes(marshal.dumps(plan, MARSHAL_VERSION))
 
 
-def _entry(job: Job) -> str:
-    return job.entry.relative_to(job.source).as_posix()
+def _time_zones() -> dict[str, bytes]:
+    """`zoneinfo` falls back on this package, since it finds none of the system's."""
+    root = Path(tzdata.__path__[0])
+    files = (path for path in sorted(root.rglob("*")) if path.is_file() and path.suffix != ".pyc")
+    return {path.relative_to(root.parent).as_posix(): path.read_bytes() for path in files}
 
 
 def _componentize(stage: Path, output: Path) -> subprocess.CompletedProcess[str]:
-    # Without an environment of its own, componentize-py lets the guest write to this Python's site-packages.
+    # The guest may write to all that it is shown: an environment's site-packages, and temporary folders.
     (stage / "venv" / "lib" / "site-packages").mkdir(parents=True)
+    (stage / "tmp").mkdir()
     arguments = ["-d", "wit", "-w", "guest", "componentize", "-p", "app", "-o", str(output), "_toolcell_app"]
-    return subprocess.run(
-        [sys.executable, "-I", "-c", COMPONENTIZE, *arguments],
-        cwd=stage,
-        env={**os.environ, "VIRTUAL_ENV": str(stage / "venv")},
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
-
-
-def _how_to_supply(tool: str, variable: str) -> str:
-    plain = f"`toolcell allow {tool} --env {variable}=VALUE`"
-    secret = f"`toolcell secret set {variable} --host HOST` and `toolcell allow {tool} --secret {variable}`"
-    return f"{tool} reads the environment variable {variable}. Set it with {plain}, or as a secret with {secret}"
+    try:
+        return subprocess.run(
+            [sys.executable, "-I", "-c", COMPONENTIZE, *arguments],
+            cwd=stage,
+            env={**os.environ, "VIRTUAL_ENV": str(stage / "venv"), "TMPDIR": str(stage / "tmp")},
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=MAX_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise BuildError(f"its modules were still loading after {MAX_SECONDS} s, so the build was stopped") from None

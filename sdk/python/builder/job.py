@@ -15,18 +15,26 @@ class BuildError(Exception):
 @dataclass(frozen=True)
 class Job:
     name: str
-    source: Path
-    entry: Path
-    handler: str
-    declared: dict[str, Any]
     work: Path
     out: Path
+    extensions: Path
+    """Where built extensions are kept."""
+    fields: dict[str, Any]
+    """All of the job, as the host wrote it."""
 
     @classmethod
     def read(cls, path: Path) -> "Job":
         fields = json.loads(path.read_text(encoding="utf-8"))
-        paths = {key: Path(os.path.abspath(fields[key])) for key in ("source", "entry", "work", "out")}
-        return cls(name=fields["name"], handler=fields["handler"], declared=fields["declared"], **paths)
+        paths = {key: Path(fields[key]) for key in ("work", "out", "extensions")}
+        return cls(name=fields["name"], fields=fields, **paths)
+
+    @property
+    def source(self) -> Path:
+        return Path(self.fields["source"])
+
+    @property
+    def entry(self) -> Path:
+        return Path(self.fields["entry"])
 
 
 def located(file: Path, line: int, message: str) -> str:

@@ -1,22 +1,22 @@
-"""Builds one Python tool into a component: `python main.py JOB.json`."""
+"""Builds a Python tool or server into a component, or resolves a server's package: `python main.py JOB.json`."""
 
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
-import component
-import dependencies
-import sources
+import tool
 from job import BuildError, Job
+from server import folder, lock, published
 
 
-def build(job: Job) -> None:
-    own = sources.collect(job)
-    installed = dependencies.install(job)
-    notes = component.build(job, own, installed)
-    inputs = sorted({str(path) for path in [*own.paths, *installed.inputs]})
-    result = {"tools": [job.name], "inputs": inputs, "notes": own.notes + notes}
-    (job.out / "result.json").write_text(json.dumps(result), encoding="utf-8")
+def run(job: Job) -> dict[str, Any]:
+    match job.fields.get("task"):
+        case "resolve":
+            return lock.resolve(job)
+        case "build":
+            return published.build(job)
+    return folder.build(job) if job.fields["isServer"] else tool.build(job)
 
 
 def main() -> int:
@@ -24,7 +24,8 @@ def main() -> int:
         print("usage: main.py JOB.json", file=sys.stderr)
         return 2
     try:
-        build(Job.read(Path(sys.argv[1])))
+        job = Job.read(Path(sys.argv[1]))
+        (job.out / "result.json").write_text(json.dumps(run(job)), encoding="utf-8")
     except (BuildError, OSError) as error:
         print(error, file=sys.stderr)
         return 1

@@ -10,7 +10,7 @@ from job import BuildError, Job, located
 # Every call's memory holds them, and a component file may have 128 MiB.
 MAX_BYTES = 64 << 20
 # They describe, test or build the tool. Leaving them out also keeps an edit to a test from causing a rebuild.
-NOT_FOR_THE_TOOL = {"tool.yml", "tests.json", "toolcell.pyi", "requirements.txt"}
+NOT_FOR_THE_TOOL = {"tool.yml", "tests.json", "toolcell.pyi", "requirements.txt", "pyproject.toml", "uv.lock"}
 FOREIGN_FOLDERS = {"__pycache__", "node_modules"}
 NAMES_IN_A_NOTE = 8
 
@@ -36,10 +36,6 @@ def collect(job: Job) -> Sources:
             raise BuildError(located(path, 1, problem))
         sources.files[name] = path.read_bytes()
         sources.paths.append(path)
-
-    if job.entry not in sources.paths or job.entry.suffix != ".py":
-        problem = f"`handler` names {os.path.relpath(job.entry, job.source)}, which is not a .py file of this tool"
-        raise BuildError(located(job.source / "tool.yml", _handler_line(job), f"{problem}; write FILE.py:FUNCTION"))
 
     if data := [name for name in sources.files if not name.endswith((".py", ".pyi"))]:
         more = f" and {len(data) - NAMES_IN_A_NOTE} more" if len(data) > NAMES_IN_A_NOTE else ""
@@ -67,9 +63,3 @@ def _is_own_file(target: Path, root: Path) -> bool:
     return (
         target.is_file() and target.is_relative_to(root) and not any(map(_is_private, target.relative_to(root).parts))
     )
-
-
-def _handler_line(job: Job) -> int:
-    declaration = job.source / "tool.yml"
-    lines = declaration.read_bytes().splitlines() if declaration.is_file() else []
-    return next((number for number, line in enumerate(lines, 1) if line.startswith(b"handler")), 1)

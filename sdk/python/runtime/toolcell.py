@@ -56,7 +56,8 @@ def set_memory(value: dict[str, Any]) -> None:
 
 def run_command(name: str, /, **slots: str | int) -> CommandResult:
     """Runs the granted command `name` and waits for it. Raises PermissionError if it is refused."""
-    return CommandResult(*_host.run_command({"name": name, "slots": slots}))
+    result = _host.run_command({"name": name, "slots": slots})
+    return CommandResult(result["status"], result["stdout"], result["stderr"])
 
 
 def workspace_path(path: str, *, file: bool = False) -> str:

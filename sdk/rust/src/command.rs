@@ -44,9 +44,9 @@ impl Command {
         self
     }
 
-    /// Runs the command and waits for it. It fails, as `not_run`, only if the command did not run.
+    /// Runs the command and waits for it. It fails, as `denied`, only if the command did not run.
     pub fn run(&self) -> Result<Output> {
-        let output = host::run_command(&self.0.to_string()).map_err(|reason| Failure::new("not_run", reason))?;
+        let output = host::run_command(&self.0.to_string()).map_err(|reason| Failure::new("denied", reason))?;
         Ok(serde_json::from_str(&output)?)
     }
 }

@@ -28,7 +28,7 @@ pub struct WorkspacePath {
 }
 
 impl WorkspacePath {
-    /// Fails, as `outside_workspace`, for an absolute path that is not in the workspace. Fails, as
+    /// Fails, as `denied`, for an absolute path that is not in the workspace. Fails, as
     /// `invalid_input`, for what only looks like a relative path: `~/a`, `$HOME/a`, `C:\a` or a URL.
     /// After `./` those are ordinary names.
     pub fn new(path: &str) -> Result<Self> {
@@ -64,7 +64,7 @@ impl WorkspacePath {
             Some(rest) => Ok(root.join(rest)),
             None => {
                 let message = format!("{given} is outside the workspace; give a path relative to {workspace}");
-                Err(Failure::new("outside_workspace", message))
+                Err(Failure::new("denied", message))
             }
         }
     }
@@ -325,7 +325,7 @@ mod tests {
     #[test]
     fn other_absolute_paths_are_refused() {
         for given in ["/other/x", "/application/x", "/", "file:///other/x"] {
-            assert_eq!(WorkspacePath::within(APP, given).unwrap_err().code, "outside_workspace");
+            assert_eq!(WorkspacePath::within(APP, given).unwrap_err().code, "denied");
         }
     }
 
@@ -336,7 +336,7 @@ mod tests {
             assert_eq!(WorkspacePath::within(&roots, given).unwrap().as_str(), shown);
         }
         for given in ["/home/linked/x", "/home"] {
-            assert_eq!(WorkspacePath::within(&roots, given).unwrap_err().code, "outside_workspace");
+            assert_eq!(WorkspacePath::within(&roots, given).unwrap_err().code, "denied");
         }
     }
 

@@ -13,9 +13,14 @@ import { fileURLToPath } from "node:url";
  * @property {string | null} handler The export that a tool.yml names.
  * @property {{description?: string, inputSchema?: object, manifest?: object} | null} declared From a tool.yml.
  * @property {boolean} [isServer] It is an MCP server, and no tool in one of the formats.
+ * @property {Launch} launch How a server is started.
+ * @property {string} keyPattern Matches the name of a variable that usually holds a key, whatever its case.
+ * @property {string} placeholder What a tool has for a secret, with {} for the name.
  * @property {string} work A private folder, kept between builds of this source.
  * @property {string} out
  */
+
+/** @typedef {{args: string[], secrets: string[], variables: Record<string, string>}} Launch */
 
 export const SDK = fileURLToPath(new URL("..", import.meta.url));
 

@@ -1,5 +1,5 @@
 // Usage: node main.mjs JOB.json
-// Builds one source into `out/NAME.wasm` for each of its tools, and writes `out/result.json`.
+// Builds one source into `out/NAME.wasm` for each of its tools, or does a task on a server's package. It writes `out/result.json`.
 
 import fs from "node:fs";
 import path from "node:path";
@@ -10,10 +10,11 @@ import { install } from "./dependencies.mjs";
 import { describe, describeSuite } from "./describe.mjs";
 import { REJECTIONS_ADDRESS } from "./engine.mjs";
 import { BuildError, report, runJob } from "./job.mjs";
-import { environmentNames, environmentNotes, speedNotes } from "./notes.mjs";
+import { environmentNames, speedNotes } from "./notes.mjs";
 import { partsFor } from "./parts.mjs";
 import { buildServer } from "./server/build.mjs";
 import { STOOD_IN_FOR } from "./server/bundle.mjs";
+import { runServerJob } from "./server/published.mjs";
 import { bundleForSurvey, planSnapshot, survey } from "./survey.mjs";
 import { unicodeProperties } from "./unicode.mjs";
 import { absenceNotes, refuseAbsent, refuseFrameworkFeatures } from "./unsupported.mjs";
@@ -108,7 +109,6 @@ async function build(job) {
     ...source.installed.notes,
     ...found.tools.flatMap((tool) => tool.notes ?? []),
     ...absenceNotes(job, found.format, uses),
-    ...environmentNotes(environmentNames(uses, found), names),
     ...speedNotes(found),
   ];
 
@@ -125,19 +125,19 @@ async function build(job) {
   for (const [index, name] of names.entries())
     fs.writeFileSync(path.join(job.out, `${name}.wasm`), select(component, index));
 
-  writeResult(job, names, [...bundled.inputs, ...cardInputs], source.installed, notes);
+  const hints = { notes, variables: environmentNames(job, uses, found) };
+  writeResult(job, names, [...bundled.inputs, ...cardInputs], source.installed, hints);
 }
 
 /** @param {import("./job.mjs").Job} job */
 async function buildOwnServer(job) {
   const installed = install(job, (name) => STOOD_IN_FOR.includes(name));
   report(`Building ${job.name}`);
-  const launch = { args: [], secrets: [], variables: [] };
   const description = `The MCP server in the folder ${job.name}`;
-  const { component, notes, inputs } = await buildServer(job, { description, launch, installed });
+  const { component, hints, inputs } = await buildServer(job, { description, installed });
   fs.writeFileSync(path.join(job.out, `${job.name}.wasm`), component);
   const own = inputs.filter((file) => !file.startsWith(installed.folder));
-  writeResult(job, [job.name], own, installed, [...installed.notes, ...notes]);
+  writeResult(job, [job.name], own, installed, { ...hints, notes: [...installed.notes, ...hints.notes] });
 }
 
 /**
@@ -145,11 +145,15 @@ async function buildOwnServer(job) {
  * @param {string[]} tools
  * @param {string[]} files The author's files that were read.
  * @param {import("./dependencies.mjs").Installed} installed
- * @param {string[]} notes
+ * @param {{notes: string[], variables: string[]}} hints
  */
-function writeResult(job, tools, files, installed, notes) {
+function writeResult(job, tools, files, installed, hints) {
   const inputs = [...new Set([...files, ...files.flatMap(settingsFor), ...installed.inputs])].sort();
-  fs.writeFileSync(path.join(job.out, "result.json"), JSON.stringify({ tools, inputs, notes: [...new Set(notes)] }));
+  const result = { ...hints, tools, inputs, notes: [...new Set(hints.notes)] };
+  fs.writeFileSync(path.join(job.out, "result.json"), JSON.stringify(result));
 }
 
-await runJob((job) => (job.isServer ? buildOwnServer(job) : build({ ...job, handler: job.handler ?? null })));
+await runJob((job) => {
+  if (job.task) return runServerJob(job);
+  return job.isServer ? buildOwnServer(job) : build(job);
+});

@@ -9,7 +9,7 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import resolve_name, spec_from_file_location
 
-from . import embedded, failures, importer
+from . import embedded, failures, freshness, importer, preloading, stand_ins
 from .scan import Import, Scan, is_inert
 
 ONE_THREAD = "a tool has one thread and no child processes; use asyncio, or subprocess.run for a granted command"
@@ -17,25 +17,9 @@ HTTP_ONLY = "a tool has no sockets, and the host does the TLS; use urllib, reque
 # Some of these import well enough, and fail only when used.
 UNSUPPORTED = {
     **dict.fromkeys(("multiprocessing", "pty"), ONE_THREAD),
-    **dict.fromkeys(("ssl", "aiohttp", "ftplib", "imaplib", "poplib", "smtplib", "socketserver"), HTTP_ONLY),
+    **dict.fromkeys(("aiohttp", "ftplib", "imaplib", "poplib", "smtplib", "socketserver"), HTTP_ONLY),
     **dict.fromkeys(("bz2", "lzma"), "of the compression formats, only zlib, gzip and zipfile are built in"),
     "ctypes": "a tool cannot load native code; use pure Python",
-}
-SET_BY_THE_HOST = {"TMPDIR", "TOOLCELL_CONTEXT", "TOOLCELL_WORKSPACE", "TOOLCELL_WORKSPACE_ALIASES"}
-# What the standard library imports late, by the attribute or module that leads there. Whatever is not in the
-# snapshot still works, but is compiled anew in each call.
-LATE_IMPORTS = {
-    "strptime": ["_strptime"],
-    "most_common": ["heapq"],
-    "pathlib": ["shutil"],
-    "encode": ["encodings.ascii", "encodings.latin_1"],
-    "decode": ["encodings.ascii", "encodings.latin_1", "encodings.cp1252", "encodings.utf_8_sig", "encodings.utf_16"],
-    "http.client": ["encodings.ascii", "encodings.idna", "encodings.latin_1"],
-    "httpx": ["encodings.ascii", "encodings.idna"],
-    "zipfile": ["encodings.cp437"],
-    "importlib.resources": ["importlib.resources._adapters", "importlib.readers"],
-    "importlib.metadata": ["importlib.metadata._adapters"],
-    "asyncio": ["concurrent.futures.thread"],
 }
 
 
@@ -65,7 +49,7 @@ class Analysis:
             return
         self._trees[path] = tree
         scan = Scan(tree)
-        self.variables |= scan.variables - SET_BY_THE_HOST
+        self.variables |= scan.variables
         self.attributes |= scan.attributes
         for pattern, flags in scan.patterns:
             # Into the cache of `re`. Compiling them would take most of a typical call.
@@ -79,17 +63,11 @@ class Analysis:
 
     def visit_own(self, name: str) -> bool:
         """Visits a module of the author's and the packages above it. False if there is no such module."""
-        search: list[str] = self._own_folders
-        parts = name.split(".")
-        for depth, part in enumerate(parts, 1):
-            # By its last part alone, since a namespace package would look for its parent in `sys.modules`.
-            spec = PathFinder.find_spec(part, search)
-            if spec is None:
-                return False
-            is_package = spec.submodule_search_locations is not None
-            if spec.origin:
-                self.visit(spec.origin, ".".join(parts[: depth if is_package else depth - 1]))
-            search = [f"{folder}/{part}" for folder in search] if is_package else []
+        try:
+            for path, package in preloading.files_of(name, self._own_folders):
+                self.visit(path, package)
+        except ModuleNotFoundError:
+            return False
         return True
 
     def check_entry(self, path: str, handler: str) -> None:
@@ -131,17 +109,19 @@ class Analysis:
             return None
         if top in UNSUPPORTED:
             return f"`{top}` is not supported: {UNSUPPORTED[top]}"
-        try:
-            module = __import__(name, fromlist=statement.names)
-            missing = [member for member in statement.names if not hasattr(module, member)]
-        except (KeyError, OSError) as error:
-            # It may want a variable or a file that only a call has.
-            self.notes.append(
-                f"each call imports `{name}` anew, since at build time it raised {failures.summary(error)}"
-            )
-            return None
-        except BaseException as error:
-            return _explain(name, error)
+        match preloading.load(name, statement.names):
+            case None:
+                missing = [member for member in statement.names if not hasattr(sys.modules[name], member)]
+            case freshness.Stale() as stale:
+                self.notes.append(f"each call finishes importing `{name}`, since that uses {stale}")
+                return None
+            case KeyError() | OSError() as error:
+                # It may want a variable or a file that only a call has.
+                summary = failures.summary(error)
+                self.notes.append(f"each call imports `{name}` anew, since at build time it raised {summary}")
+                return None
+            case error:
+                return explain(name, error)
         return f"`{name}` has no `{missing[0]}` in Python 3.14 on WASI" if missing else None
 
     def _report(self, path: str, line: int, message: str) -> None:
@@ -161,12 +141,9 @@ def analyse(path: str, handlers: list[str]) -> Analysis:
         if other.startswith(f"{embedded.TOOL}/") and other.endswith(".py") and other not in importer.compiled:
             with contextlib.suppress(SyntaxError):
                 importer.compiled[other] = compile(embedded.read(other), other, "exec", dont_inherit=True)
-    for cause, modules in LATE_IMPORTS.items():
-        if cause in found.attributes or cause in sys.modules:
-            for module in modules:
-                import_module(module)
-    if "zoneinfo" in sys.modules and f"{embedded.PACKAGES}/tzdata" not in embedded.folders:
-        found.notes.append("zoneinfo finds time zones only if requirements.txt names tzdata")
+    preloader = preloading.Preloader()
+    preloader.attributes = found.attributes
+    preloader.finish()
     return found
 
 
@@ -194,11 +171,9 @@ def _accepts(function: ast.FunctionDef | ast.AsyncFunctionDef, count: int) -> bo
     return required <= count and (count <= positional or bool(arguments.vararg)) and None not in arguments.kw_defaults
 
 
-def _explain(name: str, error: BaseException) -> str:
-    for cause in failures.causes(error):
-        if isinstance(cause, importer.NativeModuleError):
-            remedy = "use a pure-Python package or version"
-            return f"`{name}` needs native code ({cause.subject}), which cannot run in a tool; {remedy}"
+def explain(name: str, error: BaseException) -> str:
+    if (cause := stand_ins.lacking(error)) and cause.startswith("native"):
+        return f"`{name}` needs {cause}, which toolcell does not have for WASI; use a pure-Python package or version"
     if isinstance(error, ModuleNotFoundError) and error.name:
         top = error.name.partition(".")[0]
         if top in sys.stdlib_module_names:

@@ -45,9 +45,9 @@ def names(path: str) -> list[str]:
 
 def stat(path: str) -> os.stat_result:
     if path in files:
-        return status(path, modes.S_IFREG | 0o444, files[path][0])
+        return status(path, modes.S_IFREG | 0o644, files[path][0])
     if path in folders:
-        return status(path, modes.S_IFDIR | 0o555, 0)
+        return status(path, modes.S_IFDIR | 0o755, 0)
     raise error(errno.ENOENT, path)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from componentize_py_types import Err
 from wit_world.imports import outgoing_handler, streams, types
 
+from . import freshness
 from .waiting import Wait
 
 CHUNK_BYTES = 1 << 16
@@ -22,6 +23,7 @@ METHODS = {"GET", "HEAD", "POST", "PUT", "DELETE", "CONNECT", "OPTIONS", "TRACE"
 
 # Dropping a body before its stream traps, so the garbage collector must never choose the order.
 _unclosed: set["Response"] = set()
+has_sent = False
 
 
 class RequestDeniedError(PermissionError):
@@ -74,6 +76,9 @@ async def send(
     timeout: float | None,
 ) -> Response:
     """Returns once the response's headers have arrived."""
+    global has_sent
+    freshness.touch("the network")
+    has_sent = True
     request = _request(method, scheme, authority, target, headers, len(body))
     outgoing = request.body()
     try:

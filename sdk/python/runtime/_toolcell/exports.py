@@ -11,7 +11,7 @@ from typing import Any
 
 from componentize_py_types import Err, Ok
 
-from . import files, importer
+from . import ahead, clock, environment, files, freshness, importer
 
 _scan: Any = vars(json.JSONDecoder())["scan_once"]
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
@@ -24,10 +24,11 @@ _handler: str
 _entry: ModuleSpec
 _blank: ModuleType
 _module: ModuleType | None = None
+_is_starting = False
 
 
 def configure(entry: ModuleSpec, handler: str, declared: dict[str, Any], renders: bool, is_inert: bool) -> None:
-    global _entry, _handler, _blank, _module
+    global _entry, _handler, _blank, _module, _is_starting
     manifest = declared.get("manifest") or {}
     members = declared.get("tools", {}).items()
     tools = [{"name": name, **own.pop("manifest"), **own} for name, own in members]
@@ -42,6 +43,16 @@ def configure(entry: ModuleSpec, handler: str, declared: dict[str, Any], renders
     for _ in range(WARM_UP_CALLS):
         Ok(Tool().handler('{"text":""}'))
     _module = _load() if is_inert else None
+    _is_starting = True
+
+
+def _start() -> None:
+    global _module, _is_starting
+    _is_starting = False
+    if "TZ" in environment.variables:
+        clock.tzset()
+    if freshness.assumptions and ahead.drop_if_stale(set()):
+        _module = None
 
 
 def _load() -> ModuleType:
@@ -57,6 +68,8 @@ def _load() -> ModuleType:
 
 
 def _run(function: str, *arguments: Any) -> Any:
+    if _is_starting:
+        _start()
     value = getattr(_module or _load(), function)(*arguments)
     return import_module("asyncio").run(value) if type(value) is CoroutineType else value
 
@@ -89,7 +102,7 @@ class Tool:
     def handler(self, input: str) -> str:
         try:
             result = _serialise(_run(_handler, _parse(input)))
-            if files.written:
+            if files.written or files.before_commit:
                 files.flush()
             return result
         except BaseException as error:

@@ -40,12 +40,19 @@ def from_exception(error: BaseException) -> Any:
     if isinstance(error, toolcell.Failure):
         return Failure(printable(error.code), printable(error.message))
 
+    code = _code(error)
+    # The host says what it refused, and how to allow it.
+    if code != "denied":
+        log(error)
+    return Failure(code, printable(f"{summary(error)}{place}"))
+
+
+def log(error: BaseException) -> None:
     with contextlib.suppress(Exception):
         frames = error.__traceback__
         while frames and frames.tb_frame.f_code.co_filename.startswith(embedded.RUNTIME):
             frames = frames.tb_next
         traceback.print_exception(type(error), error, frames, limit=-LOGGED_FRAMES)
-    return Failure(_code(error), printable(f"{summary(error)}{place}"))
 
 
 def summary(error: BaseException) -> str:

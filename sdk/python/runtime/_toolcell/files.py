@@ -6,12 +6,12 @@ import errno
 import io
 import os
 import posix
-import stat as modes
+import stat
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import IO, Any
 
-from . import embedded, paths
+from . import embedded, listing, modes, paths
 from .paths import AnyPath, translate
 
 _native: dict[str, Any] = dict(vars(posix))
@@ -19,6 +19,10 @@ _native_open: Any = io.open
 
 # Python flushes these when it exits, which an instance never does.
 written: list[weakref.ref[IO[Any]]] = []
+# What else must be done before a call's writes are committed.
+before_commit: list[Callable[[], None]] = []
+# The path that each descriptor was last opened with.
+_opened: dict[int, str] = {}
 
 
 def install() -> None:
@@ -27,12 +31,15 @@ def install() -> None:
         "stat": _stat,
         "lstat": lambda path, *, dir_fd=None: _stat(path, dir_fd=dir_fd, follow_symlinks=False),
         "access": _access,
-        "listdir": _listdir,
-        "scandir": _Listing,
-        "DirEntry": _Entry,
+        "fstat": lambda fd: _stat(fd),
+        "listdir": listing.listdir,
+        "scandir": listing.Listing,
+        "DirEntry": listing.Entry,
         "readlink": _readlink,
         "mkdir": _mkdir,
         "chmod": _chmod,
+        "fchmod": lambda fd, mode: _chmod(fd, mode),
+        "umask": modes.umask,
         "chdir": paths.chdir,
         "getcwd": paths.getcwd,
         "getcwdb": lambda: os.fsencode(paths.getcwd()),
@@ -49,6 +56,8 @@ def flush() -> None:
     for reference in written:
         if (file := reference()) is not None and not file.closed:
             file.flush()
+    for task in before_commit:
+        task()
 
 
 def on_disk(path: AnyPath) -> str:
@@ -73,10 +82,20 @@ def _call(function: str, path: Any, real: str, *arguments: Any, **options: Any) 
 
 
 def _writable(path: AnyPath) -> str:
-    real = translate(path)
-    if embedded.holds(real):
-        raise embedded.error(errno.EROFS, os.fspath(path))
-    return real
+    return translate(path, writes=True)
+
+
+def _below(folder: int | None, path: Any) -> Any:
+    """A path that needs no `dir_fd`."""
+    return path if folder is None else os.path.join(_opened[folder], os.fsdecode(path))
+
+
+def _exists(real: str) -> bool:
+    try:
+        _native["stat"](real)
+    except OSError:
+        return False
+    return True
 
 
 def _open(
@@ -122,33 +141,43 @@ def _open_for_io(path: AnyPath, flags: int) -> Any:
 
 
 def _open_descriptor(path: AnyPath, flags: int, mode: int = 0o777, *, dir_fd: int | None = None) -> Any:
-    if dir_fd is not None:
-        return _native["open"](path, flags, mode, dir_fd=dir_fd)
-    changes = flags & (os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
-    return _call("open", path, _writable(path) if changes else on_disk(path), flags, mode)
+    whole = _below(dir_fd, path)
+    real = _writable(whole) if flags & (os.O_WRONLY | os.O_CREAT | os.O_TRUNC) else on_disk(whole)
+    bits = modes.first_bits(mode, 0o644) if flags & os.O_CREAT else None
+    is_new = bits is not None and not _exists(real)
+    descriptor = _call("open", path, real, flags, mode)
+    _opened[descriptor] = real
+    if is_new and bits is not None:
+        modes.change(real, bits, os.fspath(path))
+    return descriptor
 
 
 def _stat(path: AnyPath | int, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> Any:
-    if dir_fd is not None or isinstance(path, int):
-        return _native["stat"](path, dir_fd=dir_fd, follow_symlinks=follow_symlinks)
-    if paths.is_above_workspace(path):
-        return embedded.status(os.fsdecode(path), modes.S_IFDIR | 0o111, 0)
-    if not follow_symlinks and paths.is_alias(path):
-        return embedded.status(os.fsdecode(path), modes.S_IFLNK | 0o777, 0)
-    real = translate(path)
-    return embedded.stat(real) if embedded.holds(real) else _call("stat", path, real, follow_symlinks=follow_symlinks)
+    if isinstance(path, int):
+        return modes.with_bits(_native["fstat"](path), _opened.get(path))
+    whole = _below(dir_fd, path)
+    if paths.is_above_workspace(whole):
+        return embedded.status(os.fsdecode(whole), stat.S_IFDIR | 0o111, 0)
+    if not follow_symlinks and paths.is_alias(whole):
+        return embedded.status(os.fsdecode(whole), stat.S_IFLNK | 0o777, 0)
+    real = translate(whole)
+    if embedded.holds(real):
+        return embedded.stat(real)
+    return modes.with_bits(_call("stat", path, real, follow_symlinks=follow_symlinks), real)
 
 
-def _access(path: AnyPath, mode: int, **options: Any) -> Any:
-    if options.get("dir_fd") is not None:
-        return _native["access"](path, mode, **options)
+def _access(
+    path: AnyPath, mode: int, *, dir_fd: int | None = None, effective_ids: bool = False, follow_symlinks: bool = True
+) -> bool:
+    """A tool is the owner of every file that it can see."""
     try:
-        real = translate(path)
+        bits = _stat(path, dir_fd=dir_fd, follow_symlinks=follow_symlinks).st_mode
+        real = translate(_below(dir_fd, path))
     except OSError:
         return False
-    if embedded.holds(real):
-        return not mode & os.W_OK and os.path.exists(real)
-    return _native["access"](real, mode, **options)
+    if mode & os.W_OK and (embedded.holds(real) or not modes.may_write(real)):
+        return False
+    return bool((bits >> 6) & mode == mode)
 
 
 def _readlink(path: AnyPath, *, dir_fd: int | None = None) -> Any:
@@ -162,17 +191,22 @@ def _readlink(path: AnyPath, *, dir_fd: int | None = None) -> Any:
 
 
 def _mkdir(path: AnyPath, mode: int = 0o777, *, dir_fd: int | None = None) -> None:
-    if dir_fd is not None:
-        _native["mkdir"](path, mode, dir_fd=dir_fd)
-    elif paths.is_above_workspace(path):
+    whole = _below(dir_fd, path)
+    if paths.is_above_workspace(whole) or (embedded.holds(real := translate(whole)) and os.path.exists(real)):
         raise embedded.error(errno.EEXIST, os.fspath(path))
-    else:
-        _call("mkdir", path, _writable(path), mode)
+    real = _writable(whole)
+    _call("mkdir", path, real, mode)
+    if (bits := modes.first_bits(mode, 0o755)) is not None:
+        modes.change(real, bits, os.fspath(path))
 
 
-def _chmod(path: AnyPath | int, mode: int, **options: Any) -> None:
-    # WASI has no permission bits, and `shutil.copy` should not fail for that.
-    _stat(path, **options)
+def _chmod(path: AnyPath | int, mode: int, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> None:
+    if isinstance(path, int):
+        modes.change(_opened[path], mode, path)
+        return
+    if not follow_symlinks and stat.S_ISLNK(_stat(path, dir_fd=dir_fd, follow_symlinks=False).st_mode):
+        raise NotImplementedError("chmod: follow_symlinks unavailable on this platform")
+    modes.change(_writable(_below(dir_fd, path)), mode, os.fspath(path))
 
 
 def _changing(name: str) -> Callable[..., Any]:
@@ -200,83 +234,3 @@ def _moving(name: str) -> Callable[..., Any]:
 def _like(path: AnyPath, text: str) -> str | bytes:
     """`os` answers in bytes when it is asked in bytes."""
     return os.fsencode(text) if isinstance(os.fspath(path), bytes) else text
-
-
-def _listdir(path: AnyPath | int | None = None) -> Any:
-    if isinstance(path, int):
-        return _native["listdir"](path)
-    path = "." if path is None else os.fspath(path)
-    real = translate(path)
-    names = embedded.names(real) if embedded.holds(real) else _call("listdir", path, real)
-    return names if isinstance(path, str) else [os.fsencode(name) for name in names]
-
-
-class _Entry:
-    """An `os.DirEntry` whose `path` starts with what the caller passed."""
-
-    __slots__ = ("_entry", "name", "path")
-
-    def __init__(self, name: Any, path: Any, entry: Any) -> None:
-        self.name, self.path, self._entry = name, path, entry
-
-    def is_dir(self, *, follow_symlinks: bool = True) -> Any:
-        return self._entry.is_dir(follow_symlinks=follow_symlinks)
-
-    def is_file(self, *, follow_symlinks: bool = True) -> Any:
-        return self._entry.is_file(follow_symlinks=follow_symlinks)
-
-    def is_symlink(self) -> Any:
-        return self._entry.is_symlink()
-
-    def is_junction(self) -> bool:
-        return False
-
-    def stat(self, *, follow_symlinks: bool = True) -> Any:
-        return self._entry.stat(follow_symlinks=follow_symlinks)
-
-    def inode(self) -> Any:
-        return self.stat(follow_symlinks=False).st_ino
-
-    def __fspath__(self) -> Any:
-        return self.path
-
-    def __repr__(self) -> str:
-        return f"<DirEntry {self.name!r}>"
-
-    def __class_getitem__(cls, _item: object) -> type:
-        return cls
-
-
-class _Listing:
-    """What `os.scandir` returns."""
-
-    def __init__(self, path: AnyPath | int | None = None) -> None:
-        folder: Any = "." if path is None else path if isinstance(path, int) else os.fspath(path)
-        found: list[Any]
-        if isinstance(folder, int):
-            found, folder = list(_native["scandir"](folder)), ""
-        elif embedded.holds(real := translate(folder)):
-            # A `Path` has the methods of an entry.
-            from pathlib import Path
-
-            found = [Path(real, name) for name in embedded.names(real)]
-        else:
-            found = list(_call("scandir", folder, real))
-        prefix = os.path.join(folder, folder[:0])
-        convert = os.fsencode if isinstance(folder, bytes) else str
-        self._entries: Iterator[_Entry] = (_Entry(name := convert(each.name), prefix + name, each) for each in found)
-
-    def __iter__(self) -> "_Listing":
-        return self
-
-    def __next__(self) -> _Entry:
-        return next(self._entries)
-
-    def __enter__(self) -> "_Listing":
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._entries = iter(())

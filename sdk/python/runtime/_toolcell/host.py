@@ -5,6 +5,8 @@ from typing import Any
 
 from componentize_py_types import Err
 
+from . import freshness
+
 try:
     from wit_world.imports import host as _interface
 except ImportError:
@@ -12,6 +14,7 @@ except ImportError:
 
 
 def call(function: str, *arguments: object, refusal: type[Exception] = ValueError) -> Any:
+    freshness.touch("the host")
     if _interface is None:
         raise RuntimeError(f"the build saw no use of the host; write `toolcell.{function.removeprefix('get_')}` out")
     try:
@@ -20,9 +23,8 @@ def call(function: str, *arguments: object, refusal: type[Exception] = ValueErro
         raise refusal(error.value) from None
 
 
-def run_command(request: dict[str, Any]) -> tuple[int | None, str, str]:
-    result = json.loads(call("run_command", json.dumps(request), refusal=PermissionError))
-    return result["status"], result["stdout"], result["stderr"]
+def run_command(request: dict[str, Any]) -> dict[str, Any]:
+    return dict(json.loads(call("run_command", json.dumps(request), refusal=PermissionError)))
 
 
 def printable(text: object) -> str:

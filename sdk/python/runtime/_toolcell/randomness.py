@@ -4,12 +4,17 @@ import sys
 from types import ModuleType
 from typing import Any
 
+from . import freshness
+from .patching import like_builtin
+
+DRAWS = ("random", "getrandbits")
+
 _unseeded: list[Any] = []
 _is_building = True
 
 
 def watch(random: ModuleType) -> None:
-    """Notes each generator that is seeded from the system at build time."""
+    """Notes each generator that is seeded from the system at build time, and lets no package draw from one."""
     if not _is_building:
         return
     seed = random.Random.seed
@@ -21,7 +26,21 @@ def watch(random: ModuleType) -> None:
                 _unseeded.append(self)
         seed(self, a, version)
 
+    def guard(draw: Any) -> Any:
+        def guarded_draw(self: Any, *arguments: Any) -> Any:
+            if freshness.loading and any(generator is self for generator in _unseeded):
+                freshness.touch("randomness")
+            return draw(self, *arguments)
+
+        return guarded_draw
+
     random.Random.seed = noting_seed
+    _unseeded.append(random._inst)
+    for name in DRAWS:
+        setattr(random.Random, name, guard(getattr(random.Random, name)))
+        setattr(random, name, like_builtin(freshness.guarded(getattr(random, name), "randomness")))
+    # A seed would be lost, since each call seeds the shared generator.
+    random.seed = like_builtin(freshness.guarded(random.seed, "the shared random generator"))
 
 
 def prepare() -> None:
@@ -29,10 +48,11 @@ def prepare() -> None:
     global _is_building
     _is_building = False
     real = sys.modules.get("random")
+    for name in DRAWS if real else ():
+        delattr(vars(real)["Random"], name)
+        setattr(real, name, getattr(vars(real)["_inst"], name))
 
     def reseed() -> None:
-        if real is not None:
-            real.seed()
         for generator in _unseeded:
             generator.seed()
 

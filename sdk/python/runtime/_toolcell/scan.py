@@ -19,6 +19,8 @@ class Import:
     names: list[str]
     line: int
     is_optional: bool
+    is_deferred: bool
+    """It is inside a function."""
 
 
 class Scan(ast.NodeVisitor):
@@ -29,14 +31,18 @@ class Scan(ast.NodeVisitor):
         self.patterns: list[tuple[str, int]] = []
         self.is_async = False
         self._is_optional = False
+        self._is_deferred = False
         self.visit(tree)
 
     def visit_Import(self, node: ast.Import) -> None:
-        self.imports += [Import(alias.name, [], node.lineno, self._is_optional) for alias in node.names]
+        self.imports += [
+            Import(alias.name, [], node.lineno, self._is_optional, self._is_deferred) for alias in node.names
+        ]
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> None:
         names = [alias.name for alias in node.names if alias.name != "*"]
-        self.imports.append(Import("." * node.level + (node.module or ""), names, node.lineno, self._is_optional))
+        module = "." * node.level + (node.module or "")
+        self.imports.append(Import(module, names, node.lineno, self._is_optional, self._is_deferred))
 
     def visit_If(self, node: ast.If) -> None:
         test = ast.unparse(node.test)
@@ -56,7 +62,12 @@ class Scan(ast.NodeVisitor):
 
     def visit_AsyncFunctionDef(self, node: ast.AsyncFunctionDef) -> None:
         self.is_async = True
+        self.visit_FunctionDef(node)
+
+    def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+        outer, self._is_deferred = self._is_deferred, True
         self.generic_visit(node)
+        self._is_deferred = outer
 
     def visit_Attribute(self, node: ast.Attribute) -> None:
         self.attributes.add(node.attr)

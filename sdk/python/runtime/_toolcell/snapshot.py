@@ -1,24 +1,26 @@
 """Runs at build time: embeds every file, checks the author's code, and imports what it depends on.
 
-The author's own code is only compiled here. It runs on each call, where time and environment are real.
+A tool's own code is only compiled here. It runs on each call, where time and environment are real.
 """
 
 import gc
-import io
+import json
 import marshal
 import os
 import sys
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from . import embedded, files, importer
+from . import ahead, clock, embedded, environment, files, freshness, importer
 
 # They cannot work in a component, or only serve a terminal.
 LEFT_OUT = {
     *("__pycache__", "__phello__", "_pyrepl", "config-3.14-wasm32-wasi", "curses", "ensurepip", "idlelib"),
-    *("pydoc_data", "site-packages", "tkinter", "turtle.py", "turtledemo", "venv", "plan.marshal"),
+    *("pydoc_data", "site-packages", "tkinter", "turtle.py", "turtledemo", "venv", "plan.marshal", "native"),
 }
 
 
@@ -27,14 +29,22 @@ def take(stage: str) -> tuple[type, ...]:
     with open(f"{stage}/plan.marshal", "rb") as file:
         plan = marshal.load(file)
     # Opened while the stage can still be reached.
-    with open(f"{stage}/report.json", "w") as report:
+    with open(f"{stage}/report.json", "w") as file:
         _embed(stage, plan.pop("files"))
-        entry_folder = os.path.dirname(f"{embedded.TOOL}/{plan['entry']}")
-        own = [embedded.TOOL] if f"{entry_folder}/__init__.py" in embedded.files else [entry_folder, embedded.TOOL]
         files.install()
-        _replace_environment()
-        importer.install([embedded.STANDARD, embedded.RUNTIME, *dict.fromkeys(own), embedded.PACKAGES], plan["native"])
-        exports = _prepare(plan, report)
+        environment.install()
+        clock.install()
+        libraries = {name: f"{stage}/native/{library}" for name, library in plan["libraries"].items()}
+        importer.install(
+            [embedded.RUNTIME, embedded.STANDARD, *_own_folders(plan), embedded.PACKAGES], libraries, plan["native"]
+        )
+        report, exports = _prepare_server(plan) if "server" in plan else _prepare_tool(plan)
+        json.dump(report, file)
+    if report["problems"]:
+        raise RuntimeError("the tool has errors")
+    import_module("_toolcell.failures")
+    import_module("_toolcell.randomness").prepare()
+    _skip_async_support()
     # A collection during a call would otherwise write to every page that holds an object.
     gc.collect()
     gc.freeze()
@@ -66,33 +76,51 @@ def _embed_folder(source: str, target: str) -> None:
             embedded.add(f"{target}/{entry.name}", len(data), zlib.compress(data, 4))
 
 
-def _replace_environment() -> None:
-    """Each call starts by filling `os.environ`. No process could inherit it, so a plain dict saves the `putenv`."""
-    vars(os)["environ"] = {}
+def _own_folders(plan: dict[str, Any]) -> list[str]:
+    if "server" in plan:
+        return [f"{embedded.ROOT}/{folder}" for folder in plan["server"]["folders"]]
+    folder = os.path.dirname(f"{embedded.TOOL}/{plan['entry']}")
+    return list(
+        dict.fromkeys([embedded.TOOL] if f"{folder}/__init__.py" in embedded.files else [folder, embedded.TOOL])
+    )
 
 
-def _prepare(plan: dict[str, Any], report: io.TextIOBase) -> tuple[type, ...]:
-    import json
+@contextmanager
+def _loading_ahead(plan: dict[str, Any]) -> Iterator[None]:
+    ahead.is_building = True
+    watcher = environment.ForSnapshot(plan["keyPattern"], is_known="server" in plan)
+    with freshness.guarding(), environment.watched_by(watcher):
+        yield
+    ahead.finish_building()
 
-    from . import analysis, exports, randomness
 
+def _prepare_tool(plan: dict[str, Any]) -> tuple[dict[str, Any], tuple[type, ...]]:
     # A stream that is first used now would keep a handle that means nothing to a later host.
     streams = sys.stdout, sys.stderr
-    sys.stdout, sys.stderr = buffers = _Relay(sys.stdout), _Relay(sys.stderr)
+    sys.stdout, sys.stderr = relays = _Relay(sys.stdout), _Relay(sys.stderr)
     handlers = list(plan["declared"].get("tools") or [plan["handler"]])
-    found = analysis.analyse(f"{embedded.TOOL}/{plan['entry']}", handlers)
-    sys.stdout, sys.stderr = streams
-    for relay in buffers:
-        relay.is_open = True
+    with _loading_ahead(plan):
+        from . import analysis, exports, stand_ins
 
-    json.dump({"problems": found.problems, "notes": found.notes, "variables": sorted(found.variables)}, report)
-    if found.problems:
-        raise RuntimeError("the tool has errors")
-    exports.configure(found.entry, plan["handler"], plan["declared"], found.renders, found.is_inert)
-    randomness.prepare()
-    _skip_async_support()
-    import_module("_toolcell.failures")
-    return exports.Tool, exports.Manifest, exports.Render, exports.Suite
+        if plan["hasPackages"]:
+            stand_ins.install((embedded.PACKAGES,))
+        found = analysis.analyse(f"{embedded.TOOL}/{plan['entry']}", handlers)
+    sys.stdout, sys.stderr = streams
+    for relay in relays:
+        relay.is_open = True
+    if not found.problems:
+        exports.configure(found.entry, plan["handler"], plan["declared"], found.renders, found.is_inert)
+    report = {"problems": found.problems, "notes": found.notes, "variables": sorted(found.variables)}
+    return report, (exports.Tool, exports.Manifest, exports.Render, exports.Suite)
+
+
+def _prepare_server(plan: dict[str, Any]) -> tuple[dict[str, Any], tuple[type, ...]]:
+    with _loading_ahead(plan):
+        from .server import preparing, suite
+
+        report = preparing.prepare(plan)
+    dict.clear(environment.variables)
+    return report, (object, object, object, suite.Suite)
 
 
 class _Relay:

@@ -1,9 +1,12 @@
 """Waits for WASI pollables. Code that takes a `Wait` serves both blocking and asyncio callers."""
 
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
 from wit_world.imports import monotonic_clock, poll
+
+from . import clock
 
 T = TypeVar("T")
 Wait = Callable[[Any, float | None], Awaitable[None]]
@@ -15,8 +18,11 @@ LONGEST_SECONDS = 10**9
 def ready(pollables: list[Any], timeout: float | None) -> list[Any]:
     """Those that are ready, or none after the timeout."""
     seconds = LONGEST_SECONDS if timeout is None else min(max(timeout, 0), LONGEST_SECONDS)
+    started = time.monotonic_ns()
     with monotonic_clock.subscribe_duration(int(seconds * 1e9)) as timer:
-        return [pollables[index] for index in poll.poll([*pollables, timer]) if index < len(pollables)]
+        indexes = poll.poll([*pollables, timer])
+    clock.waited += time.monotonic_ns() - started
+    return [pollables[index] for index in indexes if index < len(pollables)]
 
 
 async def block(pollable: Any, timeout: float | None) -> None:

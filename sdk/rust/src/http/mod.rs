@@ -59,7 +59,7 @@ impl Request {
             headers: Vec::new(),
             body: Vec::new(),
             max_body: 8 << 20,
-            max_redirects: 5,
+            max_redirects: 20,
         })
     }
 
@@ -109,7 +109,7 @@ impl Request {
         self
     }
 
-    /// More redirects fail as `too_many_redirects`. The default is 5. With 0, a redirect is
+    /// More redirects fail as `too_many_redirects`. The default is 20. With 0, a redirect is
     /// returned like any other response.
     pub fn max_redirects(mut self, count: usize) -> Self {
         self.max_redirects = count;
@@ -247,8 +247,8 @@ mod tests {
 
     #[test]
     fn redirects_are_bounded() {
-        assert!(follow(post(), &[(302, "/"); 5]).is_ok());
-        assert_eq!(follow(post(), &[(302, "/"); 6]).err().unwrap().code, "too_many_redirects");
+        assert!(follow(post(), &[(302, "/"); 20]).is_ok());
+        assert_eq!(follow(post(), &[(302, "/"); 21]).err().unwrap().code, "too_many_redirects");
         assert_eq!(follow(post().max_redirects(0), &[(302, "/")]).unwrap().url.path(), "/x/y");
     }
 

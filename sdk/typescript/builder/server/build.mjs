@@ -18,7 +18,6 @@ import { hintsOn } from "./hints.mjs";
 import { Layout } from "./layout.mjs";
 
 /**
- * @typedef {{args: string[], secrets: string[], variables: string[]}} Launch
  * @typedef {import("../../runtime/server/survey.ts").Survey} Survey
  */
 
@@ -54,16 +53,15 @@ function snapshotPlans(layout, { modules, hasLateTouch }) {
 
 /**
  * @param {import("../job.mjs").Job} job
- * @param {{description: string, launch: Launch, installed: import("../dependencies.mjs").Installed}} server
+ * @param {{description: string, installed: import("../dependencies.mjs").Installed}} server
  */
-export async function buildServer(job, { description, launch, installed }) {
+export async function buildServer(job, { description, installed }) {
   const layout = new Layout(job, installed);
   const bundled = await bundleServer(layout);
-  const { notes, hosts } = hintsOn(layout, bundled);
+  const hints = hintsOn(layout, bundled);
   if (!bundled.code.includes("tools/list")) {
-    const warnings = notes.filter((note) => note.startsWith("Warning"));
     const cause = "its program has no code that lists tools, so it is no MCP server, or only starts or downloads one";
-    throw new BuildError([`${job.name}: ${cause}`, ...warnings].join("\n"));
+    throw new BuildError([`${job.name}: ${cause}`, ...hints.notes].join("\n"));
   }
   const data = dataFiles(layout, bundled.inputs, (file) => LOCATES_ITSELF.test(fs.readFileSync(file, "utf8")));
   const guest = `${bundled.code}\nexport const files = ${JSON.stringify(data.files)};\n`;
@@ -84,7 +82,8 @@ export async function buildServer(job, { description, launch, installed }) {
    * @param {string[]} preloaded
    */
   async function withRuntime(target, preloaded) {
-    const settings = { description, entry: layout.inSandbox(job.entry), ...launch, preloaded };
+    const { launch, keyPattern, placeholder } = job;
+    const settings = { description, entry: layout.inSandbox(job.entry), ...launch, keyPattern, placeholder, preloaded };
     const server = `{ makeCopy, files, builtins: { ${builtins} }, parts: [${parts.files.map(loader)}],
       settings: ${JSON.stringify(settings)} }`;
     const roots = {
@@ -107,7 +106,7 @@ export async function buildServer(job, { description, launch, installed }) {
     const { scripts, interfaces } = await withRuntime("component", preloaded);
     try {
       const component = await componentize(job, scripts, interfaces, ["suite"]);
-      return { component, notes, hosts, inputs: [...bundled.inputs, ...data.read] };
+      return { component, hints, inputs: [...bundled.inputs, ...data.read] };
     } catch (error) {
       if (!(error instanceof StaleSnapshot) || preloaded.length === 0) throw error;
     }

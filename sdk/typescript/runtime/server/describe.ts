@@ -10,9 +10,6 @@ import type { Folders } from "./folders.ts";
 import { Life, namesAKey, SET_BY_HOST } from "./life.ts";
 import type { Server } from "./settings.ts";
 
-/** As host/network/inject.rs makes it. */
-const placeholder = (name: string): string => `toolcell-secret-${name}-placeholder`;
-
 /** A path outside the workspace, or one that would be read as a glob. */
 const NOT_A_GRANT = /^[/~]|(^|\/)\.\.(\/|$)|[*?[{]/;
 
@@ -35,12 +32,12 @@ function notesOn({ capabilities = {} }: Greeting): string[] {
 
 /** The suite's description, as wit/README.md specifies it. */
 export async function describe(server: Server, first: Life, folders: Folders): Promise<Json> {
-  const { description, secrets } = server.settings;
+  const { description, secrets, placeholder } = server.settings;
   const needed = new Set(secrets);
   const missed = new Set<string>();
   policy.valueOfUnset = (name) => {
-    if (needed.has(name)) return placeholder(name);
-    if (namesAKey(name)) missed.add(name);
+    if (needed.has(name)) return placeholder.replace("{}", name);
+    if (namesAKey(server.settings, name)) missed.add(name);
     return undefined;
   };
   const variables = Object.entries(env).filter(([name]) => !SET_BY_HOST.test(name));

@@ -8,16 +8,14 @@ import process, { changeFolder } from "../node/process.ts";
 import { timers } from "../web/timers.ts";
 import { Client, type Greeting } from "./client.ts";
 import { makeCopy } from "./modules.ts";
-import { type Copy, PACKAGES, type Server } from "./settings.ts";
+import { type Copy, PACKAGES, type Server, type Settings } from "./settings.ts";
 import { Stdio } from "./stdio.ts";
 
 const START_SECONDS = 10;
 /** They differ with the project and its grants. */
 export const SET_BY_HOST = /^(TOOLCELL_.*|TMPDIR|HOME)$/;
 
-/** Whether a variable of this name usually holds a key. host/install/launch.rs has the same words. */
-export const namesAKey = (name: string): boolean =>
-  /(^|_)(KEY|PAT)$|(APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)$/i.test(name);
+export const namesAKey = ({ keyPattern }: Settings, name: string): boolean => new RegExp(keyPattern, "i").test(name);
 
 function chdir(folder: string): void {
   if (!statSync(folder)?.isDirectory()) throw fsError("not-directory", "chdir", folder);
@@ -29,8 +27,8 @@ export function prepareProcess({ settings }: Server): void {
   const execPath = `${PACKAGES}/node`;
   const argv = [execPath, settings.entry, ...settings.args];
   Object.assign(process, { argv, argv0: "node", execPath, chdir, title: "node", ppid: 0, release: { name: "node" } });
-  const known = [...settings.secrets, ...settings.variables];
-  policy.mayAssumeUnset = (name) => !SET_BY_HOST.test(name) && !namesAKey(name) && !known.includes(name);
+  const known = [...settings.secrets, ...Object.keys(settings.variables)];
+  policy.mayAssumeUnset = (name) => !SET_BY_HOST.test(name) && !namesAKey(settings, name) && !known.includes(name);
 }
 
 export class Life {

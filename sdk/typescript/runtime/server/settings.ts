@@ -39,7 +39,10 @@ export interface Settings {
   args: string[];
   /** The variables that the person said it needs, and those that they gave it. */
   secrets: string[];
-  variables: string[];
+  variables: Record<string, string>;
+  /** The host's conventions: see `Job` in builder/job.mjs. */
+  keyPattern: string;
+  placeholder: string;
   /** The modules to load into the snapshot. */
   preloaded: string[];
 }

@@ -2,16 +2,20 @@
 
 # For each module, the file in this package and the function there that is called with it.
 ADAPTERS = {
+    "anyio._backends._asyncio": ("threads", "adapt_anyio"),
     "ast": ("small", "adapt_ast"),
     "asyncio": ("event_loop", "adapt"),
-    "concurrent.futures.thread": ("small", "adapt_thread_pool"),
-    "dotenv.main": ("small", "adapt_dotenv"),
+    "concurrent.futures.thread": ("threads", "adapt_pool"),
+    "hashlib": ("small", "adapt_hashlib"),
     "http.client": ("http_client", "adapt"),
     "httpx": ("httpx_transport", "adapt"),
+    "httpx2": ("httpx_transport", "adapt"),
+    "mcp.server.request_state": ("frameworks", "adapt_request_state"),
+    "pydantic_settings.sources": ("frameworks", "adapt_settings"),
     "random": ("small", "adapt_random"),
     "requests.utils": ("small", "adapt_requests"),
     "socket": ("small", "adapt_socket"),
-    "sqlite3.dbapi2": ("small", "adapt_sqlite"),
+    "sqlite3.dbapi2": ("sqlite", "adapt"),
     "subprocess": ("commands", "adapt"),
     "tempfile": ("small", "adapt_tempfile"),
     "urllib.request": ("http_client", "adapt_urllib"),

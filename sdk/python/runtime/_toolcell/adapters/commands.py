@@ -1,5 +1,6 @@
 """`subprocess` for granted commands. The host runs a command to its end, so `Popen` returns a finished one."""
 
+import binascii
 import io
 import os
 import subprocess
@@ -32,13 +33,16 @@ class Popen:
         _check(options)
         self.args = args
         argv = [args] if isinstance(args, str | bytes | os.PathLike) else args
-        status, output, complaints = host.run_command({"argv": [os.fsdecode(word) for word in argv]})
-        self.returncode = SIGNALLED if status is None else status
+        result = host.run_command({"argv": [os.fsdecode(word) for word in argv]})
+        self.returncode = SIGNALLED if result["status"] is None else result["status"]
+        output, complaints = _bytes_of(result, "stdout"), _bytes_of(result, "stderr")
         if stderr == subprocess.STDOUT:
-            output, complaints, stderr = output + complaints, "", subprocess.DEVNULL
-        is_text = bool(text or universal_newlines or encoding or errors)
-        self.stdout = _deliver(output, stdout, sys.stdout, is_text)
-        self.stderr = _deliver(complaints, stderr, sys.stderr, is_text)
+            output, complaints, stderr = output + complaints, b"", subprocess.DEVNULL
+        self.stdout = _deliver(output, stdout, sys.stdout)
+        self.stderr = _deliver(complaints, stderr, sys.stderr)
+        if text or universal_newlines or encoding or errors:
+            self.stdout = self.stdout and io.TextIOWrapper(self.stdout, encoding or "utf-8", errors)
+            self.stderr = self.stderr and io.TextIOWrapper(self.stderr, encoding or "utf-8", errors)
 
     def communicate(self, input: object = None, timeout: float | None = None) -> tuple[Any, Any]:
         return self.stdout and self.stdout.read(), self.stderr and self.stderr.read()
@@ -79,16 +83,22 @@ def _check(options: dict[str, Any]) -> None:
             raise ValueError(f"a granted command takes no `{name}`")
 
 
-def _deliver(text: str, target: Any, inherited: Any, is_text: bool) -> Any:
+def _bytes_of(result: dict[str, Any], stream: str) -> bytes:
+    exact = result.get(f"{stream}Base64")
+    return binascii.a2b_base64(exact) if exact else bytes(result[stream], "utf-8")
+
+
+def _deliver(data: bytes, target: Any, inherited: Any) -> Any:
     if target == subprocess.PIPE:
-        return io.StringIO(text, newline=None) if is_text else io.BytesIO(text.encode())
-    if target is None or isinstance(target, io.TextIOBase):
-        (target or inherited).write(text)
+        return io.BytesIO(data)
+    if target is None:
+        inherited.write(data.decode(errors="replace"))
     elif not isinstance(target, int):
-        target.write(text.encode())
+        target.flush()
+        getattr(target, "buffer", target).write(data)
     elif target != subprocess.DEVNULL:
         with open(target, "wb", closefd=False) as file:
-            file.write(text.encode())
+            file.write(data)
     return None
 
 

@@ -2,10 +2,9 @@
 
 import errno
 import os
-from collections.abc import Callable
 from typing import Any, NoReturn
 
-from .. import files, paths, randomness
+from .. import paths, randomness
 
 
 def adapt_ast(module: Any) -> None:
@@ -21,10 +20,31 @@ def adapt_ast(module: Any) -> None:
     module.compile = parse
 
 
-def adapt_dotenv(module: Any) -> None:
-    # The environment comes from the operator, and `.env` is never embedded.
-    module.load_dotenv = lambda *_arguments, **_options: False
-    module.find_dotenv = lambda *_arguments, **_options: ""
+def adapt_hashlib(module: Any) -> None:
+    """It has `pbkdf2_hmac` only from OpenSSL."""
+
+    def pbkdf2_hmac(hash_name: str, password: bytes, salt: bytes, iterations: int, dklen: int | None = None) -> bytes:
+        inner, outer = module.new(hash_name), module.new(hash_name)
+        length = outer.digest_size if dklen is None else dklen
+        if iterations < 1 or length < 1:
+            raise ValueError(f"{'iteration value' if iterations < 1 else 'key length'} must be greater than 0.")
+        key = bytes(memoryview(password))
+        key = module.new(hash_name, key).digest() if len(key) > inner.block_size else key
+        for hasher, padding in ((inner, 0x36), (outer, 0x5C)):
+            hasher.update(bytes(byte ^ padding for byte in key.ljust(inner.block_size, b"\0")))
+        derived = b""
+        while len(derived) < length:
+            link, block = bytes(memoryview(salt)) + (len(derived) // outer.digest_size + 1).to_bytes(4), 0
+            for _ in range(iterations):
+                first, second = inner.copy(), outer.copy()
+                first.update(link)
+                second.update(first.digest())
+                link = second.digest()
+                block ^= int.from_bytes(link)
+            derived += block.to_bytes(outer.digest_size)
+        return derived[:length]
+
+    module.pbkdf2_hmac = pbkdf2_hmac
 
 
 def adapt_random(module: Any) -> None:
@@ -44,38 +64,6 @@ def adapt_socket(module: Any) -> None:
     module.socket.__init__ = module.getaddrinfo = module.gethostbyname = refuse
 
 
-def adapt_sqlite(module: Any) -> None:
-    native = module.connect
-
-    def connect(database: Any, *arguments: Any, **options: Any) -> Any:
-        name = os.fsdecode(database)
-        if options.get("uri") and name.startswith("file:"):
-            from urllib.parse import quote, unquote, urlsplit
-
-            uri = urlsplit(name)
-            if uri.path not in ("", ":memory:") and "mode=memory" not in uri.query:
-                name = f"file:{quote(files.on_disk(unquote(uri.path)))}?{uri.query}"
-        elif name not in ("", ":memory:"):
-            name = files.on_disk(name)
-        return native(name, *arguments, **options)
-
-    module.connect = connect
-
-
 def adapt_tempfile(module: Any) -> None:
     # Otherwise it tries each candidate with a test file, which fails at build time.
     module.tempdir = paths.SCRATCH
-
-
-def adapt_thread_pool(module: Any) -> None:
-    """There are no threads, so a pool does each piece of work when it is submitted."""
-
-    def submit(_pool: object, function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
-        future = module._base.Future()
-        try:
-            future.set_result(function(*arguments, **options))
-        except Exception as error:
-            future.set_exception(error)
-        return future
-
-    module.ThreadPoolExecutor.submit = submit

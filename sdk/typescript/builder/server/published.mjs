@@ -1,10 +1,9 @@
-// Usage: node main.mjs JOB.json
-// Resolves an MCP server's package to a lock, or builds `out/server.wasm` from one. The answer is `out/result.json`.
+// Resolves an MCP server's package to a lock, or builds `out/server.wasm` from one.
 
 import fs from "node:fs";
 import path from "node:path";
 import { nothingInstalled } from "../dependencies.mjs";
-import { BuildError, report, runJob } from "../job.mjs";
+import { BuildError, report } from "../job.mjs";
 import { buildServer } from "./build.mjs";
 import { readJson } from "./files.mjs";
 import { installLocked, resolveLock } from "./lock.mjs";
@@ -14,7 +13,9 @@ import { installLocked, resolveLock } from "./lock.mjs";
  * @property {"resolve" | "build"} task
  * @property {{name: string, wanted: string | null, program: string | null}} package
  * @property {import("../npm.mjs").Lock} lock
- * @property {import("./build.mjs").Launch} launch
+ * @property {import("../job.mjs").Launch} launch
+ * @property {string} keyPattern
+ * @property {string} placeholder
  * @property {string} work
  * @property {string} out
  */
@@ -50,19 +51,19 @@ async function build(job) {
   const source = path.join(packages, "node_modules", name);
   const entry = programIn(source, job.package);
   report(`Building ${name} ${version}`);
-  const { component, notes, hosts } = await buildServer(
-    { name, source, project: packages, entry, handler: null, declared: null, work: job.work, out: job.out },
+  const { component, hints } = await buildServer(
+    { ...job, name, source, project: packages, entry, handler: null, declared: null },
     {
       description: `The MCP server ${name} ${version}, from npm`,
-      launch: job.launch,
       installed: nothingInstalled(packages),
     },
   );
   fs.writeFileSync(path.join(job.out, "server.wasm"), component);
-  return { notes: [`It is version ${version}, and is built from ${count} locked packages.`, ...notes], hosts };
+  return { ...hints, notes: [`It is version ${version}, and is built from ${count} locked packages.`, ...hints.notes] };
 }
 
-await runJob(async (/** @type {ServerJob} */ job) => {
+/** @param {ServerJob} job */
+export async function runServerJob(job) {
   const result = job.task === "resolve" ? resolveLock(path.join(job.work, "packages"), job.package) : await build(job);
   fs.writeFileSync(path.join(job.out, "result.json"), JSON.stringify(result));
-});
+}

@@ -1,0 +1,1 @@
+"""Turns an MCP server into a component that exports a suite."""

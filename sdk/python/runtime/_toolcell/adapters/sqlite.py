@@ -1,0 +1,103 @@
+"""SQLite on the workspace's files. It has no locks here, and no write-ahead log.
+
+The host keeps calls apart, and refuses to replace a database that another program has open.
+"""
+
+import contextlib
+import os
+import weakref
+from typing import Any
+
+from .. import embedded, files, modes, paths
+from .sqlite_wal import WorkingCopy, uses_wal
+
+_connections: weakref.WeakSet[Any] = weakref.WeakSet()
+_copies: dict[str, WorkingCopy] = {}
+
+
+def adapt(sqlite: Any) -> None:
+    native = sqlite.connect
+
+    class Connection(sqlite.Connection):  # type: ignore[misc]
+        """Unlike its base, it can be weakly referenced."""
+
+    def connect(database: Any, *arguments: Any, **options: Any) -> Any:
+        from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
+
+        name, settings = os.fsdecode(database), {}
+        if options.get("uri") and name.startswith("file:"):
+            uri = urlsplit(name)
+            name, settings = unquote(uri.path), dict(parse_qsl(uri.query))
+        is_a_file = name not in ("", ":memory:") and settings.get("mode") != "memory"
+        real = paths.translate(name) if is_a_file else None
+        lacks_grant = real is not None and _lacks_grant(real) and settings.get("mode") != "ro"
+        if real:
+            name = _file_to_open(sqlite, real, creates=settings.get("mode", "rwc") == "rwc")
+        if lacks_grant:
+            settings["mode"] = "ro"
+        # Otherwise it locks by making a folder beside the file.
+        settings["vfs"] = "unix-none"
+        if len(arguments) < 5 and options.get("factory", sqlite.Connection) is sqlite.Connection:
+            options["factory"] = Connection
+        connection = native(f"file:{quote(name)}?{urlencode(settings)}", *arguments, **{**options, "uri": True})
+        _finish_connecting(sqlite, connection, real if lacks_grant else None)
+        return connection
+
+    sqlite.connect = connect
+
+
+def _lacks_grant(real: str) -> bool:
+    return embedded.holds(real) or (os.path.exists(real) and not modes.may_write(real))
+
+
+def _file_to_open(sqlite: Any, real: str, creates: bool) -> str:
+    if not os.path.exists(real):
+        return paths.translate(real, writes=creates)
+    real = files.on_disk(real)
+    if _is_half_written(real):
+        raise sqlite.OperationalError("database is locked: another program is writing to it, or stopped while it did")
+    key = os.path.normpath(real)
+    if key not in _copies and uses_wal(real):
+        _copies[key] = WorkingCopy(real, sqlite.OperationalError)
+    return _copies[key].path if key in _copies else real
+
+
+def _is_half_written(real: str) -> bool:
+    if not os.path.exists(f"{real}-journal"):
+        return False
+    with open(f"{real}-journal", "rb") as journal:
+        return journal.read(1) not in (b"", b"\0")
+
+
+def _finish_connecting(sqlite: Any, connection: Any, refused: str | None) -> None:
+    import random
+
+    def ask_to_write(action: int, _table: object, _column: object, database: object, _trigger: object) -> int:
+        """SQLite itself only says that the database is read-only. This has the host tell the person."""
+        changes = action in (sqlite.SQLITE_INSERT, sqlite.SQLITE_UPDATE, sqlite.SQLITE_DELETE)
+        if refused and changes and database == "main":
+            with contextlib.suppress(OSError):
+                os.close(os.open(refused, os.O_WRONLY))
+        return int(sqlite.SQLITE_OK)
+
+    if refused:
+        connection.set_authorizer(ask_to_write)
+    else:
+        # A journal on disk would need a grant of its own, and the call is all or nothing anyway.
+        with contextlib.suppress(sqlite.DatabaseError):
+            sqlite.Connection.execute(connection, "PRAGMA journal_mode = MEMORY").close()
+    # This build of SQLite starts its generator the same in every call.
+    connection.create_function("random", 0, lambda: random.getrandbits(64) - (1 << 63))
+    connection.create_function("randomblob", 1, lambda size: os.urandom(max(int(size or 0), 1)))
+    _connections.add(connection)
+    files.before_commit[:] = [_before_commit]
+
+
+def _before_commit() -> None:
+    """What was never committed is lost, as when a process ends."""
+    for connection in list(_connections):
+        with contextlib.suppress(connection.ProgrammingError):
+            if connection.in_transaction:
+                connection.rollback()
+    for copy in _copies.values():
+        copy.write_back()
