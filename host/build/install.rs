@@ -12,7 +12,7 @@ use crate::base::digest::Digest;
 use crate::base::error::{During, Error, Result};
 use crate::base::files::{read_bytes_if_present, write_atomically};
 use crate::base::limits::Limit;
-use crate::catalog::{check_name, file_of, require_no_twin};
+use crate::catalog::{file_of, require_no_twin};
 
 /// The file that stands in `tools/` under this name, provided that it came from a folder at the source's path.
 pub fn require_room(project: &Project, source: &Source, tool: &str) -> Result<Option<Vec<u8>>> {
@@ -73,9 +73,8 @@ pub async fn install(project: &Project, source: &Source, tools: &[String], out: 
     let places = project.places();
     let marks = Marks::of(places, source);
     let (mut checked, mut remarks) = (Vec::new(), Vec::new());
-    for tool in tools {
-        check_name(tool).map_err(|rule| Error::Invalid(format!("the source defines a tool {tool:?}, but {rule}")))?;
-        let path = out.join(format!("{tool}.wasm"));
+    for (index, tool) in tools.iter().enumerate() {
+        let path = out.join(format!("{index}.wasm"));
         let built = fs::read(&path).during("read", &path)?;
         let (wasm, is_new) = match require_room(project, source, tool)? {
             Some(present) if marks.has_the_same_code(&present, &built) => (present, false),

@@ -4,6 +4,7 @@
 //! command may lead here.
 
 mod cases;
+mod checks;
 mod declaration;
 mod embedded;
 mod fingerprint;
@@ -58,6 +59,7 @@ pub async fn build(project: &Project, source: &Source) -> Result<Built> {
         work.run(&own_source, |dirs| languages::build(&places, &own_source, dirs, &notices)).map(|made| (work, made))
     })
     .await?;
+    checks::check(source, &made.product.described)?;
     if source.language == Language::TypeScript {
         refuse_hidden_inputs(project, source, &made.product.inputs)?;
     }

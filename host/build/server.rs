@@ -43,7 +43,7 @@ pub async fn resolve(project: &Project, package: &Package) -> Result<Value> {
 pub async fn build(project: &Project, package: &Package, lock: &Value, launch: Value) -> Result<BuiltServer> {
     let job = json!({ "task": "build", "lock": lock, "launch": launch });
     let (hints, scratch): (Hints, _) = run(project, package, job, format!("building {}", package.name)).await?;
-    let path = scratch.path().join("out/server.wasm");
+    let path = scratch.path().join("out/0.wasm");
     Ok(BuiltServer { wasm: fs::read(&path).during("read", &path)?, notes: hints.on_a_server(), hosts: hints.hosts() })
 }
 

@@ -89,6 +89,39 @@ fn type_of_enum(schema: &Object) -> Option<&'static str> {
     }
 }
 
+/// Schema libraries write an enum with documented variants as a union. The docs move to its description.
+fn merge_string_variants(schema: &mut Object) -> bool {
+    let Some(keyword) = ["oneOf", "anyOf"].into_iter().find(|keyword| schema.contains_key(*keyword)) else {
+        return false;
+    };
+    let variants = schema[keyword].as_array().map_or(&[][..], Vec::as_slice);
+    let mut names: Vec<Value> = Vec::new();
+    let mut lines = Vec::from_iter(schema.get("description").and_then(Value::as_str).map(String::from));
+    for variant in variants {
+        match (&variant["const"], &variant["enum"]) {
+            (Value::String(name), _) => {
+                names.push(name.as_str().into());
+                let docs = variant["description"].as_str().or(variant["title"].as_str());
+                lines.extend(docs.map(|text| format!("{name}: {text}")));
+            }
+            (Value::Null, Value::Array(more)) if more.iter().all(Value::is_string) => names.extend_from_slice(more),
+            _ => return false,
+        }
+    }
+    if names.is_empty() || schema.contains_key("enum") {
+        return false;
+    }
+    let mut seen = BTreeSet::new();
+    names.retain(|name| seen.insert(name.to_string()));
+    schema.shift_remove(keyword);
+    schema.entry("type").or_insert_with(|| "string".into());
+    schema.insert("enum".into(), names.into());
+    if !lines.is_empty() {
+        schema.insert("description".into(), clip(&lines.join("\n"), MAX_DESCRIPTION_BYTES).into());
+    }
+    true
+}
+
 struct Rewriter<'a> {
     root: &'a Value,
     purpose: Use,
@@ -148,6 +181,9 @@ impl<'a> Rewriter<'a> {
             } else {
                 push(&mut out, "allOf", inlined.into());
             }
+        }
+        if merge_string_variants(&mut out) {
+            self.note("alternatives that are all strings were merged into an `enum`");
         }
         if let Some(kind) = type_of_enum(&out) {
             self.note("enums were given their `type`");

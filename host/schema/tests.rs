@@ -130,3 +130,13 @@ fn json_text_is_decoded_only_where_no_string_fits() {
     mend_clients_habits(schema.as_object().unwrap(), &mut input);
     assert_eq!(input, json!({ "n": 1, "either": "1", "any": "1", "unknown": "1" }));
 }
+
+#[test]
+fn a_union_of_strings_is_shown_as_an_enum_and_any_other_as_it_is() {
+    let tone =
+        json!({ "description": "How.", "oneOf": [{ "enum": ["quiet"] }, { "const": "loud", "description": "Up." }] });
+    let size = json!({ "anyOf": [{ "const": "auto" }, { "type": "integer" }] });
+    let shown = Portable::new(&json!({ "properties": { "tone": tone, "size": size } }), Use::Input).schema;
+    let merged = json!({ "description": "How.\nloud: Up.", "type": "string", "enum": ["quiet", "loud"] });
+    assert_eq!(shown["properties"], json!({ "tone": merged, "size": size }));
+}

@@ -6,13 +6,15 @@ import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import readline from "node:readline";
+import { chosen } from "./list.mjs";
 import { startMock } from "./mock.mjs";
-import { BINARY, chosen, folderOf, HOME, NAME, run } from "./support.mjs";
+import { BINARY, folderOf, HOME, NAME, run } from "./support.mjs";
 
 const KEY = "0123456789abcdef-made-up-key";
 const PATIENCE_MS = 60_000;
 /** toolcell cuts a longer description. */
 const COMPARED_LENGTH = 3000;
+const TRUST_VARIABLES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "AWS_CA_BUNDLE"];
 
 const mock = startMock([...new Set(chosen.flatMap((server) => server.hosts ?? []))].concat("mock.example.com"));
 
@@ -41,29 +43,33 @@ async function talkTo(program, args, options, talk) {
 }
 
 function resetFiles(server) {
+  const made = fs.readdirSync(folderOf(server, "project")).filter((name) => /\.(doc|xls|ppt)x$/.test(name));
+  for (const name of made) fs.rmSync(path.join(folderOf(server, "project"), name));
   const files = { "notes.txt": "one\n", ...server.files };
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(folderOf(server, "project"), name), text);
 }
 
 /** Makes the call, and returns all that it came to. */
 async function observe(server, request, prefix) {
-  const { varies, ignored } = server;
-  const call = ([name, input]) => request("tools/call", { name: prefix + name, arguments: input });
+  const { ignored } = server;
+  async function call([name, input]) {
+    const result = await request("tools/call", { name: prefix + name, arguments: input });
+    assert.ok(!result.isError, `the call failed: ${result.content[0]?.text}`);
+    return result;
+  }
   resetFiles(server);
-  if (server.before) await call(server.before);
+  for (const earlier of server.before ?? []) await call(earlier);
   mock.requests = [];
-  const { content, structuredContent, isError } = await call(server.call);
-  assert.ok(!isError, `the call failed: ${content[0]?.text}`);
-  const steady = (text) => (varies ? text.replace(varies, "") : text);
+  const { content, structuredContent } = await call(server.call);
   const own = mock.requests.filter(({ method, url, body }) => !ignored?.test(`${method} ${url} ${body}`));
   const placesOfKey = (headers) => Object.entries(headers).filter(([, value]) => String(value).includes(KEY));
   return {
     // toolcell adds its notes as a last block.
-    content: content.filter(({ text }) => !/^(Files:|toolcell refused)/.test(text)).map(({ annotations, ...block }) => steady(JSON.stringify(block))),
+    content: content.filter(({ text }) => !/^(Files:|toolcell refused)/.test(text)).map(({ annotations, ...block }) => block),
     structuredContent: structuredContent && { ...structuredContent, _toolcell: undefined },
     // A placeholder in a body stays one.
     requests: own.map(({ method, url, headers, body }) => ({
-      request: steady(`${method} ${url} ${body.replace(/toolcell-secret-\w+-placeholder/g, KEY)}`),
+      request: `${method} ${url} ${body.replace(/toolcell-secret-\w+-placeholder/g, KEY)}`,
       key: placesOfKey(headers).sort(),
     })),
     notes: fs.readFileSync(path.join(folderOf(server, "project"), "notes.txt"), "utf8"),
@@ -72,20 +78,18 @@ async function observe(server, request, prefix) {
 
 const comparable = (name, { description, inputSchema }) => [
   name.replace(/[^\w-]/g, "_"),
-  { description: (description ?? "").trim().slice(0, COMPARED_LENGTH), inputSchema: { type: "object", ...inputSchema } },
+  { description: (description ?? "").trim(), inputSchema: { type: "object", ...inputSchema } },
 ];
 
 function natively(server) {
-  const { args = [], env = {}, secrets = [], program } = server;
-  const folder = path.join(folderOf(server, "native"), "node_modules", server.package);
-  const manifest = JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
-  const programs = typeof manifest.bin === "string" ? { only: manifest.bin } : manifest.bin;
-  const entry = path.join(folder, programs[program ?? path.basename(server.package)] ?? Object.values(programs)[0]);
+  const { args = [], env = {}, secrets = [] } = server;
+  const [program, ...start] = server.registry.nativeCommand(server);
+  const trust = Object.fromEntries(TRUST_VARIABLES.map((name) => [name, mock.authority]));
   const home = fs.mkdtempSync(folderOf(server, "home-"));
   const keys = Object.fromEntries(secrets.map((name) => [name, KEY]));
-  const options = { cwd: folderOf(server, "project"), env: { ...env, ...keys, HOME: home, NODE_EXTRA_CA_CERTS: mock.authority } };
+  const options = { cwd: folderOf(server, "project"), env: { ...env, ...keys, ...trust, HOME: home, PATH: home } };
   const words = args.map((word) => word.replace(/\$\{\w+\}/, KEY));
-  return talkTo(process.execPath, [entry, ...words], options, async (request) => {
+  return talkTo(program, [...start, ...words], options, async (request) => {
     const { tools } = await request("tools/list");
     const called = await observe(server, request, "");
     // A server is asked for its tools with nothing granted, so it knows its working folder by this name.
@@ -117,6 +121,15 @@ async function inToolcell(server) {
   return { tools: Object.fromEntries(tools.map((tool) => comparable(tool.name.slice(NAME.length + 1), tool))), called };
 }
 
+/** Without what differs from one native run to the next. */
+function steady({ varies, unordered }, observed) {
+  const steadyText = (text) =>
+    text.replace(varies ?? "", "").replace(unordered ?? "", (list) => list.split(",").sort().join());
+  const steadyValue = (key, value) =>
+    typeof value === "string" ? steadyText(value).slice(0, key === "description" ? COMPARED_LENGTH : undefined) : value;
+  return JSON.parse(JSON.stringify(observed, steadyValue));
+}
+
 async function verdictOn(server) {
   const added = JSON.parse(fs.readFileSync(folderOf(server, "added.json"), "utf8"));
   if (!added.ok) return { added, problem: `Refused by \`add\`: ${added.stderr.split(/^error: /m).at(-1).trim()}` };
@@ -124,7 +137,7 @@ async function verdictOn(server) {
   try {
     resetFiles(server);
     const native = await natively(server).catch((error) => assert.fail(`natively, ${error.message}`));
-    assert.deepEqual(await inToolcell(server), native);
+    assert.deepEqual(steady(server, await inToolcell(server)), steady(server, native));
     assert.ok(!server.hosts || native.called.requests.length > 0, "the call sent nothing");
     return { added, tools: Object.keys(native.tools).length };
   } catch (error) {
@@ -133,15 +146,10 @@ async function verdictOn(server) {
   }
 }
 
-function versionOf(server) {
-  const lock = path.join(folderOf(server, "project"), `tools/${NAME}.lock.json`);
-  return fs.existsSync(lock) ? JSON.parse(fs.readFileSync(lock)).packages[`node_modules/${server.package}`].version : "";
-}
-
 const rows = [];
 for (const server of chosen) {
   const { added, tools = "", problem } = await verdictOn(server);
-  rows.push([`\`${server.package}\``, versionOf(server), tools, `${added.seconds} s`, problem?.replace(/\s+/g, " ").slice(0, 400) ?? "The same"]);
+  rows.push([`\`${server.package}\``, server.registry.versionOf(server) ?? "", tools, `${added.seconds} s`, problem?.replace(/\s+/g, " ").slice(0, 400) ?? "The same"]);
 }
 const passed = rows.filter((row) => row.at(-1) === "The same").length;
 console.log("| Package | Version | Tools | `add` took | Result |\n| --- | --- | --- | --- | --- |");

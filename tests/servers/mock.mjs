@@ -14,7 +14,7 @@ function makeCertificates(hosts) {
   const openssl = (...words) => execFileSync("openssl", words, { cwd: WORK, stdio: "ignore" });
   const request = (name) => ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", `/CN=${name}`];
   const files = (name) => ["-keyout", `${name}.key`, "-out", `${name}.pem`];
-  openssl(...request("authority"), ...files("authority"));
+  openssl(...request("authority"), ...files("authority"), "-addext", "keyUsage=keyCertSign");
   openssl(
     ...[...request("mock"), ...files("mock"), "-CA", "authority.pem", "-CAkey", "authority.key"],
     ...["-addext", "basicConstraints=CA:FALSE"],
@@ -41,7 +41,9 @@ export function startMock(hosts) {
     const { method, url, headers } = request;
     const body = Buffer.concat(await request.toArray()).toString();
     mock.requests.push({ method, url: `${headers.host}${url}`, headers, body });
-    response.setHeader("content-type", "application/json").end(JSON.stringify(mock.reply({ url, body })));
+    const reply = mock.reply({ url, body });
+    if (typeof reply === "string") response.setHeader("content-type", "text/html; charset=utf-8").end(reply);
+    else response.setHeader("content-type", "application/json").end(JSON.stringify(reply));
   };
   https.createServer(makeCertificates(hosts), answer).listen(443, "127.0.0.1").unref();
   const tunnel = (_, client) => {

@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 pub use rust::{SDK_FOLDER, vendor_sdk};
 
+use super::checks::Described;
 use super::hints::Hints;
 use super::{Language, Source};
 use crate::base::error::{During, Error, Result};
@@ -20,7 +21,7 @@ use crate::base::notices::Notices;
 pub struct Dirs {
     /// Kept from one build of a source to the next.
     pub work: PathBuf,
-    /// Empty. Each tool goes here as `NAME.wasm`.
+    /// Empty. The tools go here as `0.wasm`, `1.wasm` and so on, since their names are yet to be checked.
     pub out: PathBuf,
 }
 
@@ -28,6 +29,8 @@ pub struct Dirs {
 #[serde(default)]
 pub struct Product {
     pub tools: Vec<String>,
+    /// Each tool that a model will see. A compiler has checked those of Rust.
+    pub described: Vec<Described>,
     pub inputs: Vec<PathBuf>,
     #[serde(flatten)]
     pub hints: Hints,

@@ -104,6 +104,6 @@ pub fn build(places: &Places, source: &Source, dirs: &Dirs, notices: &Notices) -
             source.entry.display()
         ))
     })?;
-    fs::copy(&wasm, dirs.out.join(format!("{}.wasm", source.name))).during("copy", &wasm)?;
+    fs::copy(&wasm, dirs.out.join("0.wasm")).during("copy", &wasm)?;
     Ok(Product { tools: vec![source.name.clone()], ..Product::default() })
 }

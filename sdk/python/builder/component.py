@@ -55,13 +55,12 @@ class Report:
     variables: list[str]
 
 
-def build(job: Job, contents: Contents, stem: str) -> Report:
-    """Writes `STEM.wasm`."""
+def build(job: Job, contents: Contents) -> Report:
     with tempfile.TemporaryDirectory(dir=job.work, prefix="stage-") as folder:
         stage = Path(folder)
         _stage_wit(stage / "wit", contents)
         _stage_app(stage / "app", job, contents)
-        outcome = _componentize(stage, job.out / f"{stem}.wasm")
+        outcome = _componentize(stage, job.out / "0.wasm")
         report = _read_report(stage / "app" / "report.json")
 
     if problems := report.get("problems"):

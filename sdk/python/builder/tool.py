@@ -37,9 +37,10 @@ def build(job: Job) -> dict[str, Any]:
 
     progress(f"Building {job.name} with componentize-py")
     plan = {"entry": entry, "handler": job.fields["handler"], "declared": declared}
-    report = component.build(job, component.Contents(plan, own.files, installed, imports, exports), job.name)
+    report = component.build(job, component.Contents(plan, own.files, installed, imports, exports))
     return {
         "tools": [job.name],
+        "described": [{**tool, "name": name} for name, tool in declared.get("tools", {job.name: declared}).items()],
         "inputs": sorted({str(path) for path in [*own.paths, *inputs]}),
         "notes": own.notes + report.notes,
         "variables": report.variables,

@@ -1,8 +1,7 @@
-//! Derives schemas in the plain form that agents' clients accept: inlined, without boolean
-//! schemas or Rust's number formats, and with no union that something simpler can replace.
+//! Derives a type's schema. The host simplifies it for clients.
 
 use schemars::generate::SchemaSettings;
-use schemars::transform::{RecursiveTransform, ReplaceBoolSchemas};
+use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde_json::{Map, Value, json};
 
@@ -22,15 +21,10 @@ pub fn output_schema<T: JsonSchema>() -> Value {
 }
 
 fn settings() -> SchemaSettings {
-    let mut booleans = ReplaceBoolSchemas::default();
-    booleans.skip_additional_properties = true;
     let mut settings = SchemaSettings::draft2020_12();
     settings.inline_subschemas = true;
     settings.meta_schema = None;
     settings
-        .with_transform(booleans)
-        .with_transform(RecursiveTransform(drop_number_format))
-        .with_transform(RecursiveTransform(merge_string_variants))
 }
 
 fn generate<T: JsonSchema>(settings: SchemaSettings) -> Value {
@@ -39,49 +33,6 @@ fn generate<T: JsonSchema>(settings: SchemaSettings) -> Value {
         root.shift_remove("title");
     }
     schema.to_value()
-}
-
-fn drop_number_format(schema: &mut Schema) {
-    let Some(schema) = schema.as_object_mut() else {
-        return;
-    };
-    let is_number = |name: &Value| name == "integer" || name == "number";
-    let numeric = match schema.get("type") {
-        Some(Value::Array(names)) => names.iter().any(is_number),
-        name => name.is_some_and(is_number),
-    };
-    if numeric {
-        schema.shift_remove("format");
-    }
-}
-
-/// An enum with documented variants is derived as a `oneOf`. This makes it an `enum`, and moves
-/// the variants' docs to its description.
-fn merge_string_variants(schema: &mut Schema) {
-    let Some(schema) = schema.as_object_mut() else {
-        return;
-    };
-    let Some(Value::Array(variants)) = schema.get("oneOf") else {
-        return;
-    };
-    let mut names = Vec::new();
-    let mut lines = Vec::from_iter(schema.get("description").and_then(Value::as_str).map(String::from));
-    for variant in variants {
-        match (&variant["const"], &variant["enum"]) {
-            (Value::String(name), _) => {
-                names.push(json!(name));
-                lines.extend(variant["description"].as_str().map(|text| format!("{name}: {text}")));
-            }
-            (_, Value::Array(more)) if more.iter().all(Value::is_string) => names.extend_from_slice(more),
-            _ => return,
-        }
-    }
-    schema.shift_remove("oneOf");
-    schema.insert("type".into(), json!("string"));
-    schema.insert("enum".into(), names.into());
-    if !lines.is_empty() {
-        schema.insert("description".into(), lines.join("\n").into());
-    }
 }
 
 /// A property that may be left out has no need to be `null` as well.

@@ -34,16 +34,19 @@ mod plain {
     }
 
     #[test]
-    fn the_description_and_schemas_are_plain() {
+    fn the_description_and_schemas_come_from_the_signature() {
         assert_eq!(OneToolPerCrate::description(), "Repeats a word.\n\nMore.");
         let expected = json!({
             "type": "object",
             "properties": {
                 "word": {"type": "string", "description": "What to repeat."},
-                "times": {"type": "integer", "minimum": 1, "default": 2},
+                "times": {"type": "integer", "format": "uint", "minimum": 1, "default": 2},
                 "with": {"type": "string", "default": "-"},
-                "tone": {"type": "string", "enum": ["quiet", "loud"], "description": "How.\nloud: In capitals."},
-                "_extra": {"type": "array", "items": {}},
+                "tone": {"description": "How.", "oneOf": [
+                    {"type": "string", "enum": ["quiet"]},
+                    {"type": "string", "const": "loud", "description": "In capitals."},
+                ]},
+                "_extra": {"type": "array", "items": true},
             },
             "required": ["word"],
             "additionalProperties": false,

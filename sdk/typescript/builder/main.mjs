@@ -1,5 +1,5 @@
 // Usage: node main.mjs JOB.json
-// Builds one source into `out/NAME.wasm` for each of its tools, or does a task on a server's package. It writes `out/result.json`.
+// Builds one source into a file in `out` for each of its tools, or does a task on a server's package. It writes `out/result.json`.
 
 import fs from "node:fs";
 import path from "node:path";
@@ -122,10 +122,10 @@ async function build(job) {
     );
     return assemble(source, learned, { snapshot: "dependencies", dependencies: [] });
   });
-  for (const [index, name] of names.entries())
-    fs.writeFileSync(path.join(job.out, `${name}.wasm`), select(component, index));
+  for (const index of names.keys()) fs.writeFileSync(path.join(job.out, `${index}.wasm`), select(component, index));
 
-  const hints = { notes, variables: environmentNames(job, uses, found) };
+  const described = tools.map((tool) => ({ ...tool, name: tool.file }));
+  const hints = { notes, variables: environmentNames(job, uses, found), described };
   writeResult(job, names, [...bundled.inputs, ...cardInputs], source.installed, hints);
 }
 
@@ -135,7 +135,7 @@ async function buildOwnServer(job) {
   report(`Building ${job.name}`);
   const description = `The MCP server in the folder ${job.name}`;
   const { component, hints, inputs } = await buildServer(job, { description, installed });
-  fs.writeFileSync(path.join(job.out, `${job.name}.wasm`), component);
+  fs.writeFileSync(path.join(job.out, "0.wasm"), component);
   const own = inputs.filter((file) => !file.startsWith(installed.folder));
   writeResult(job, [job.name], own, installed, { ...hints, notes: [...installed.notes, ...hints.notes] });
 }

@@ -66,9 +66,13 @@ const CASES = {
   ],
   stuck: [plain("await new Promise(() => {});"), /top-level code never finishes/],
   handler: [{ "tool.ts": 'export const description = "d";' }, /tool\.ts:1:1: it exports no function `handler`/],
-  root: [{ "tool.ts": REST.replace('"object"', '"string"') }, /`inputSchema` must describe an object/],
-  needs: [plain('export const needs = { read: "." };'), /needs\.read must be an array of strings/],
-  field: [plain('export const dangerous = "yes";'), /`dangerous` must be a boolean/],
+  root: [{ "tool.ts": REST.replace('"object"', '"string"') }, /its input schema must describe an object/],
+  needs: [
+    plain('export const needs = { read: "." };'),
+    /`needs\.read`: invalid type: string "\.", expected a sequence/,
+  ],
+  field: [plain('export const dangerous = "yes";'), /`dangerous`: invalid type: string "yes", expected a boolean/],
+  need: [plain('export const needs = { reed: ["."] };'), /`needs\.reed` is unknown; use read, write/],
   yup: [
     { "tool.ts": `import { object } from "yup"; ${REST.replace('{ type: "object" }', "object()")}` },
     /a yup schema that cannot give JSON Schema/,
@@ -98,14 +102,14 @@ const CASES = {
   ],
   frontend: [cmnd('name: "a", functionType: "frontend"'), /a: functionType "frontend" is not supported/],
   twins: [cmnd('name: "a"', 'name: "A"'), /A: two tools have this name/],
-  escape: [cmnd('name: "a"', 'name: "../b"'), /\.\.\/b: a tool's name is 1 to 64 letters/],
+  escape: [cmnd('name: "a"', 'name: "../b"'), /\.\.\/b: a tool's name has up to 64 ASCII letters/],
 };
 
 for (const [name, [files, expected]] of Object.entries(CASES)) {
   test(`refuses: ${name}`, async () => {
     const { status, stderr } = await project.tryBuild(name, files);
     assert.equal(status, 1);
-    assert.match(stderr, new RegExp(`^tools/${name}/\\S+:\\d+:\\d+: `));
+    assert.match(stderr, new RegExp(`^(error: )?tools/${name}/\\S+:\\d+:\\d+: `, "m"));
     assert.match(stderr, expected);
   });
 }
@@ -126,7 +130,7 @@ test("a dependency's install script does not run, and what it fails to load for 
   assert.equal(status, 1);
   assert.match(
     stderr,
-    /^Installing library\n.*tool\.ts:1:\d+: the dependency library failed: `Worker` of node:worker_threads is not supported/,
+    /Installing library\n.*tool\.ts:1:\d+: the dependency library failed: `Worker` of node:worker_threads is not supported/,
   );
   assert.equal(fs.existsSync(marker), false);
 });

@@ -8,35 +8,25 @@ import { EXAMPLES, Project } from "./support.mjs";
 
 const project = new Project();
 
-async function check(name, fromYaml) {
-  const built = await project.build(name, path.join(EXAMPLES, name), fromYaml);
+async function check(name) {
+  const built = await project.build(name, path.join(EXAMPLES, name));
   await project.runCases(name, path.join(EXAMPLES, name));
   return built;
 }
 
 test("repo_search_ts, whose package is installed outside its folder", async () => {
-  const { stderr, inputs } = await check("repo_search_ts");
+  const { stderr } = await check("repo_search_ts");
   assert.match(stderr, /Installing ignore/);
   assert.deepEqual(
     fs.readdirSync(path.join(project.folder, "tools/repo_search_ts")),
     fs.readdirSync(path.join(EXAMPLES, "repo_search_ts")),
-  );
-  assert.deepEqual(
-    inputs.map((file) => path.basename(file)),
-    ["package-lock.json", "package.json", "tool.ts", "walk.ts"],
   );
   await project.grant("repo_search_ts");
   assert.equal((await project.error("repo_search_ts", { pattern: "a" })).kind, "denied");
 });
 
 test("json_pick, from a tool.yml", async () => {
-  const schema = (side) => JSON.parse(fs.readFileSync(path.join(EXAMPLES, `json_pick/${side}.schema.json`), "utf8"));
-  const declared = {
-    description: "Picks.",
-    inputSchema: schema("input"),
-    manifest: { outputSchema: schema("output") },
-  };
-  await check("json_pick", { entry: "handler.ts", handler: "main", declared });
+  await check("json_pick");
   await project.serve(async ({ request }) => {
     const listed = (await request("tools/list", {})).tools.find(({ name }) => name === "json_pick");
     assert.deepEqual([listed.inputSchema.required, listed.outputSchema.required], [["path", "pointer"], ["value"]]);

@@ -10,10 +10,9 @@ const project = new Project();
 
 test("the template builds into a tool that needs nothing of toolcell's host", async () => {
   const template = path.join(REPOSITORY, "sdk/typescript/template");
-  const { tools, inputs, notes } = await project.build("hello", template);
+  const { tools, notes } = await project.build("hello", template);
   const source = path.join(project.folder, "tools/hello");
   assert.deepEqual([tools, notes], [["hello"], []]);
-  assert.deepEqual(inputs, [path.join(source, "tool.ts"), path.join(source, "tsconfig.json")]);
   assert.deepEqual(fs.readdirSync(source), fs.readdirSync(template));
   await project.runCases("hello", template);
 
@@ -23,14 +22,13 @@ test("the template builds into a tool that needs nothing of toolcell's host", as
 });
 
 test("a top level that reads randomness, time or environment runs on every call", async () => {
-  const { notes, inputs } = await project.build("fresh", path.join(SOURCES, "fresh"));
-  assert.match(notes[0], /`toolcell allow fresh --env REGION=VALUE`/);
+  const { notes } = await project.build("fresh", path.join(SOURCES, "fresh"));
+  assert.match(notes[1], /`toolcell allow fresh --env REGION=VALUE`/);
   assert.match(
-    notes[1],
+    notes[2],
     /`toolcell secret set SERVICE_TOKEN --host HOST` and `toolcell allow fresh --secret SERVICE_TOKEN`/,
   );
-  assert.match(notes[2], /uses the environment and randomness and the time/);
-  assert.ok(inputs.some((file) => file.endsWith("greeting.txt")));
+  assert.match(notes[0], /uses the environment and randomness and the time/);
 
   assert.match((await project.error("fresh")).message, /REGION is not set \(at tool\.ts:5:/);
   await project.grant("fresh", "--env", "REGION=north");
@@ -172,7 +170,7 @@ function hasInstructions(tool, text) {
 }
 
 test("a plugin's package gets files, settings, credentials and a prompt, and is told what it lacks", async (context) => {
-  const { tools, notes } = await project.build("desk", path.join(SOURCES, "desk"), { entry: "src/index.ts" });
+  const { tools, notes } = await project.build("desk", path.join(SOURCES, "desk"));
   assert.deepEqual(tools, ["desk_run"]);
   const run = (action, ...args) => project.value("desk_run", { action, args });
   const fail = (action, ...args) => project.error("desk_run", { action, args });
@@ -258,7 +256,7 @@ test("a plugin may be a function with a default config, and hold a service and o
       ctx.plugin(Greeter, config);
     }
     plugin.inject = ["tools"];`;
-  await project.build("nested", { "package.json": PLUGIN_PACKAGE, "index.js": source }, { entry: "index.js" });
+  await project.build("nested", { "package.json": PLUGIN_PACKAGE, "index.js": source });
   await project.grant("greet", "--config", "word=Hello");
   assert.equal(await project.value("greet", { name: "you" }), "Hello you!");
 });
@@ -284,7 +282,7 @@ test("a folder of conciv extensions builds its tools, and names what needs the p
     "extensions/theme.ts": `import { defineExtension } from "@conciv/extension";
       export default defineExtension({ name: "theme", theme: { accent: import.meta.env.ACCENT } });`,
   };
-  const { tools, notes } = await project.build("conciv", files, { entry: "extensions" });
+  const { tools, notes } = await project.build("conciv", files);
   assert.deepEqual(tools, ["notes_add"]);
   assert.deepEqual(notes, [
     "Its cards are left out, since they need conciv's page: @conciv/ui-kit-chat.",

@@ -33,11 +33,11 @@ for (const [name, expected] of Object.entries(EXPECTED)) {
 
 // These two have components of their own, since all together would be over the default limits.
 test("prettier", async () => {
-  await project.build("pretty", path.join(SOURCES, "packages"), { entry: "prettier.js" });
-  assert.deepEqual(await project.value("pretty"), ["const a: number = { b: 1 };\n", "- item\n"]);
+  await project.build("pretty", path.join(SOURCES, "packages"), "prettier.js");
+  assert.deepEqual(await project.value("prettier"), ["const a: number = { b: 1 };\n", "- item\n"]);
 });
 
 test("papaparse", async () => {
-  await project.build("rows", path.join(SOURCES, "packages"), { entry: "papaparse.js" });
-  assert.equal(await project.value("rows"), 200_000);
+  await project.build("rows", path.join(SOURCES, "packages"), "papaparse.js");
+  assert.equal(await project.value("papaparse"), 200_000);
 });

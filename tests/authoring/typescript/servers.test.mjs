@@ -24,7 +24,7 @@ assert.equal(added.status, 0, added.stderr);
 const allow = (...flags) => project.succeed(["allow", "kit", ...flags, "--yes"]);
 
 function cloneOf(original) {
-  const clone = registry.useIn(new Project(original));
+  const clone = registry.useIn(new Project());
   fs.cpSync(original.folder, clone.folder, { recursive: true });
   return clone;
 }
@@ -74,6 +74,15 @@ test("an error drops its writes, a success can be undone, and an exit is named",
   assert.deepEqual(project.files(), {});
   assert.match((await project.error("kit_quit")).message, /exited with status 3/);
   assert.match((await project.error("kit_send", { url: "no URL" })).message, /URL/);
+});
+
+test("what it saves on a timer after its answer is part of the call, unless that is far off", async () => {
+  const { logs } = await project.outcome("kit_later", { delay: 60_000 });
+  assert.match(JSON.stringify(logs), /ended before a timer/);
+  assert.deepEqual(project.files(), {});
+  await project.outcome("kit_later", { delay: 300 });
+  assert.deepEqual(project.files(), { "late.txt": "saved" });
+  project.setFiles({});
 });
 
 test("it holds a placeholder, and only the bound host gets the key", async () => {

@@ -17,6 +17,8 @@ export const EXAMPLES = path.join(REPOSITORY, "guest-examples/typescript");
 
 const BINARY = process.env.TOOLCELL_BIN;
 assert.ok(BINARY, "set TOOLCELL_BIN to the toolcell binary");
+/** Every project shares it, and so the toolchain and the engine's compiled code. */
+const CACHE = path.resolve(BINARY, "../../tmp/authoring-cache");
 
 /** @returns {Promise<{status: number, stdout: string, stderr: string}>} */
 function run(program, args, options, input = "") {
@@ -53,43 +55,33 @@ export class Project {
   workspace = path.join(this.scratch, "workspace");
   options = { cwd: this.folder, env: { ...process.env, TOOLCELL_HOME: path.join(this.scratch, "home") } };
 
-  /** @param {Project} [sharer] A project whose cache this one uses, with its toolchain and compiled code. */
-  constructor(sharer) {
+  constructor() {
     const home = this.options.env.TOOLCELL_HOME;
     for (const folder of [path.join(this.folder, "tools"), this.workspace, home])
       fs.mkdirSync(folder, { recursive: true });
-    if (sharer) fs.symlinkSync(path.join(sharer.options.env.TOOLCELL_HOME, "cache"), path.join(home, "cache"));
-    else fs.mkdirSync(path.join(home, "cache"), { mode: 0o700 });
+    fs.mkdirSync(CACHE, { recursive: true, mode: 0o700 });
+    fs.symlinkSync(CACHE, path.join(home, "cache"));
     after(() => fs.rmSync(this.scratch, { recursive: true, force: true }));
   }
 
   /**
    * Puts a source into tools/NAME and builds it.
    * @param {string | Record<string, string>} source A folder to copy, or files.
-   * @param {{handler?: string, entry?: string, declared?: object}} fromYaml What a tool.yml says.
-   * @returns {Promise<{status: number, stderr: string, tools?: string[], inputs?: string[], notes?: string[]}>}
+   * @param {string} [entry] A file in it to build instead, which gives the tool its name.
+   * @returns {Promise<{status: number, stderr: string, tools: string[], notes: string[]}>}
    */
-  async tryBuild(name, source, { entry, handler = null, declared = null } = {}) {
+  async tryBuild(name, source, entry) {
     const folder = path.join(this.folder, "tools", name);
     if (typeof source === "string") fs.cpSync(source, folder, { recursive: true });
     else writeFiles(folder, source);
-    const file = entry ?? fs.readdirSync(folder).find((file) => /^tools?\.(tsx?|js)$/.test(file));
-    const out = fs.mkdtempSync(path.join(this.scratch, "out-"));
-    const work = path.join(this.scratch, "work", name);
-    const places = { project: this.folder, source: folder, entry: path.join(folder, file), work, out };
-    const job = { name, handler, declared, ...places };
-    fs.writeFileSync(`${out}.json`, JSON.stringify(job));
-    const builder = path.join(REPOSITORY, "sdk/typescript/builder/main.mjs");
-    const { status, stderr } = await run(process.execPath, [builder, `${out}.json`], this.options);
-    if (status !== 0) return { status, stderr };
-    const result = JSON.parse(fs.readFileSync(path.join(out, "result.json"), "utf8"));
-    for (const tool of result.tools)
-      fs.renameSync(path.join(out, `${tool}.wasm`), path.join(this.folder, "tools", `${tool}.wasm`));
-    return { status, stderr, ...result };
+    const { status, stdout, stderr } = await this.toolcell(["build", entry ? path.join(folder, entry) : name]);
+    const tools = [...stdout.matchAll(/^tools\/(\S+)\.wasm /gm)].map((match) => match[1]);
+    const notes = stderr.split("\n").filter((line) => line && !/^(Installing|Building|added \d+ packages) /.test(line));
+    return { status, stderr, tools, notes };
   }
 
-  async build(name, source, fromYaml) {
-    const built = await this.tryBuild(name, source, fromYaml);
+  async build(name, source, entry) {
+    const built = await this.tryBuild(name, source, entry);
     assert.equal(built.status, 0, built.stderr);
     return built;
   }

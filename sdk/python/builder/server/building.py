@@ -27,7 +27,7 @@ class Program:
     folders: list[str]
 
 
-def build(job: Job, program: Program, own: dict[str, bytes], installed: Installed, stem: str) -> dict[str, Any]:
+def build(job: Job, program: Program, own: dict[str, bytes], installed: Installed) -> dict[str, Any]:
     """Returns what the person should know. The host puts it into words."""
     settings = {
         **job.fields["launch"],
@@ -39,7 +39,7 @@ def build(job: Job, program: Program, own: dict[str, bytes], installed: Installe
         "own": sorted({name.partition("/")[0].removesuffix(".py") for name in program.code}),
     }
     contents = component.Contents({"server": settings}, own, installed, ["host", "modes"], ["suite"])
-    report = component.build(job, contents, stem)
+    report = component.build(job, contents)
     text = b"\n".join(program.code.values())
     warnings = [
         f"Warning: it may {what} (in its own code). A tool that needs that will fail here."

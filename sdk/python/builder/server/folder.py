@@ -31,7 +31,7 @@ def build(job: Job) -> dict[str, Any]:
     description = f"The MCP server in the folder {job.name}"
     program = building.Program(job.name, _entry(job, project, code), description, code, ["tool/src", "tool"])
     progress(f"Building {job.name} with componentize-py")
-    built = building.build(job, program, own.files, installed, job.name)
+    built = building.build(job, program, own.files, installed)
     read = sorted({str(path) for path in [job.entry, *own.paths, *inputs]})
     return {**built, "tools": [job.name], "inputs": read, "notes": own.notes + built["notes"]}
 

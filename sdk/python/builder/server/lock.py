@@ -18,6 +18,7 @@ TIED_TO_PYDANTIC = ["annotated-types", "typing-extensions", "typing-inspection"]
 # A server's own dependencies are often published minutes after it.
 GRACE = timedelta(days=1)
 FIRST_CALENDAR_VERSION = 1900
+TOO_NEW = re.compile(r"`([\w-]+)` was filtered by `exclude-newer`")
 PIN = re.compile(r"[a-z0-9][a-z0-9-]*==[\w.!+]+( --hash=sha256:[0-9a-f]{64})+", re.ASCII)
 
 
@@ -60,12 +61,8 @@ class _Resolver:
         # Native packages of that day may have no wheel for this Python.
         native = [other for other, package in today.items() if not any(map(_is_pure, package["wheels"]))]
         exempt = {*self._pinned, *TIED_TO_PYDANTIC, *native}
-        options = [f"--exclude-newer={(max(uploads) + GRACE).isoformat()}"]
-        options += [f"--exclude-newer-package={other}=false" for other in sorted(exempt)]
         exact = f"{re.split(r'[=<>~!]', self._requirement)[0]}=={today[name]['version']}"
-        try:
-            then = self._resolve(exact, *options)
-        except ProgramError:
+        if not (then := self._as_of(exact, max(uploads) + GRACE, exempt)):
             return None
         named = self._named_by(name, today[name]["version"])
         moved = [
@@ -75,6 +72,15 @@ class _Resolver:
             return None
         progress(f"It gets the packages of {max(uploads):%Y-%m-%d}, its release date, since {moved[0]} has moved on")
         return then
+
+    def _as_of(self, requirement: str, date: datetime, exempt: set[str]) -> Resolution | None:
+        """A package that had no wheel by then is exempt too."""
+        options = [f"--exclude-newer-package={name}=false" for name in sorted(exempt)]
+        try:
+            return self._resolve(requirement, f"--exclude-newer={date.isoformat()}", *options)
+        except ProgramError as error:
+            more = set(TOO_NEW.findall(error.said)) - exempt
+            return self._as_of(requirement, date, exempt | more) if more else None
 
     def _named_by(self, name: str, version: str) -> set[str]:
         target = self._scratch / "own"

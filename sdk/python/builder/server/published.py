@@ -29,7 +29,7 @@ def build(job: Job) -> dict[str, Any]:
 
     progress(f"Building {name} {package.version}")
     description = f"The MCP server {name} {package.version}, from PyPI"
-    built = building.build(job, building.Program(program, entry, description, code, []), {}, installed, "server")
+    built = building.build(job, building.Program(program, entry, description, code, []), {}, installed)
     built["notes"].insert(
         0, f"It is version {package.version}, and is built from {len(installed.packages)} locked packages."
     )

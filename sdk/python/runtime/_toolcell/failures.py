@@ -14,8 +14,8 @@ from . import embedded
 from .host import printable
 
 CODES: dict[type[BaseException], str] = {
-    FileNotFoundError: "not_found",
     PermissionError: "denied",
+    FileNotFoundError: "not_found",
     FileExistsError: "already_exists",
     IsADirectoryError: "is_a_folder",
     NotADirectoryError: "not_a_folder",
@@ -33,10 +33,10 @@ class Failure:
 
 def from_exception(error: BaseException) -> Any:
     # A task group wraps even a single error.
-    place = _place(error)
+    place = place_in(embedded.TOOL, error)
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-        place = _place(error) or place
+        place = place_in(embedded.TOOL, error) or place
     if isinstance(error, toolcell.Failure):
         return Failure(printable(error.code), printable(error.message))
 
@@ -80,11 +80,11 @@ def _code(error: BaseException) -> str:
     return "denied" if any(type(cause).__name__ == "RequestDeniedError" for cause in causes(error)) else "failed"
 
 
-def _place(error: BaseException) -> str:
-    """The innermost line that is the author's."""
+def place_in(folder: str, error: BaseException) -> str:
+    """The innermost line in one of its files."""
     place = ""
     for frame, line in traceback.walk_tb(error.__traceback__):
         file = frame.f_code.co_filename
-        if file.startswith(f"{embedded.TOOL}/"):
-            place = f" ({file.removeprefix(f'{embedded.TOOL}/')}:{line})"
+        if file.startswith(f"{folder}/"):
+            place = f" ({file.removeprefix(f'{folder}/')}:{line})"
     return place

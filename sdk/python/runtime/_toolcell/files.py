@@ -40,6 +40,9 @@ def install() -> None:
         "chmod": _chmod,
         "fchmod": lambda fd, mode: _chmod(fd, mode),
         "umask": modes.umask,
+        # Not 1, which a server takes for a sign that its client has gone.
+        "getppid": lambda: os.getpid() - 1,
+        **dict.fromkeys(("getuid", "geteuid", "getgid", "getegid"), lambda: modes.OWNER),
         "chdir": paths.chdir,
         "getcwd": paths.getcwd,
         "getcwdb": lambda: os.fsencode(paths.getcwd()),

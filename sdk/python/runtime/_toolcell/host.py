@@ -13,6 +13,10 @@ except ImportError:
     _interface = None
 
 
+class CommandRefusedError(PermissionError, FileNotFoundError):
+    """Code that looks for an optional program expects the second."""
+
+
 def call(function: str, *arguments: object, refusal: type[Exception] = ValueError) -> Any:
     freshness.touch("the host")
     if _interface is None:
@@ -24,7 +28,7 @@ def call(function: str, *arguments: object, refusal: type[Exception] = ValueErro
 
 
 def run_command(request: dict[str, Any]) -> dict[str, Any]:
-    return dict(json.loads(call("run_command", json.dumps(request), refusal=PermissionError)))
+    return dict(json.loads(call("run_command", json.dumps(request), refusal=CommandRefusedError)))
 
 
 def printable(text: object) -> str:

@@ -14,6 +14,8 @@ try:
 except ImportError:
     _interface = None
 
+# The user and the group of a tool, and of every file that it sees.
+OWNER = 1000
 USUAL_UMASK = 0o022
 USUAL = {stat.S_IFDIR: 0o755, stat.S_IFLNK: 0o777}
 NUMBERS = {"no-entry": errno.ENOENT, "access": errno.EACCES, "not-directory": errno.ENOTDIR, "quota": errno.EDQUOT}
@@ -36,7 +38,7 @@ def with_bits(status: os.stat_result, real: str | None) -> os.stat_result:
         bits = _bits_at(real) or bits
     reduced: Any = status.__reduce__()
     items, others = reduced[1]
-    return os.stat_result((kind | bits, *items[1:]), others)
+    return os.stat_result((kind | bits, *items[1:4], OWNER, OWNER, *items[6:]), others)
 
 
 def _bits_at(real: str) -> int | None:

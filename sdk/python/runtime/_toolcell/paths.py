@@ -10,7 +10,20 @@ WORKSPACE = "/.toolcell-root"
 SCRATCH = "/.toolcell-tmp"
 STORE = "/.toolcell-store"
 # Libraries look in the first ones unasked. A traceback looks in the last two, where the runtime was at build time.
-PROBED = ("/etc/", "/usr/", "/proc/", "/sys/", "/var/db/", "/.env", "/.dockerenv", "/python/", "/0/")
+PROBED = (
+    "/etc/",
+    "/usr/",
+    "/bin/",
+    "/dev/",
+    "/proc/",
+    "/sys/",
+    "/system/",
+    "/var/db/",
+    "/.env",
+    "/.dockerenv",
+    "/python/",
+    "/0/",
+)
 
 AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 

@@ -119,7 +119,9 @@ def _prepare_server(plan: dict[str, Any]) -> tuple[dict[str, Any], tuple[type, .
         from .server import preparing, suite
 
         report = preparing.prepare(plan)
-    dict.clear(environment.variables)
+    environment.variables.clear()
+    # componentize-py fails if there is more than one.
+    del sys.argv[1:]
     return report, (object, object, object, suite.Suite)
 
 

@@ -12,6 +12,13 @@ from typing import Any, NoReturn
 from . import failures
 from .importer import NativeModuleError
 
+# What CPython has on Linux, and not on WASI. Code imports the modules of other systems to find out where it runs.
+LACKING = {
+    *("_bz2", "_ctypes", "_curses", "_dbm", "_gdbm", "_hashlib", "_interpreters", "_lzma", "_multiprocessing"),
+    *("_posixshmem", "_posixsubprocess", "_ssl", "_tkinter", "_zstd", "curses", "fcntl", "grp", "mmap", "pwd"),
+    *("readline", "resource", "syslog", "termios", "tkinter", "venv"),
+}
+
 _native_import = builtins.__import__
 # What is missing, and the packages that imported it.
 missing: dict[str, set[str]] = {}
@@ -29,8 +36,16 @@ class _StandIn(type):
     def _refuse(cls, *_arguments: object, **_options: object) -> NoReturn:
         raise MissingError(cls._complaint)
 
-    __call__ = __iter__ = __index__ = __float__ = __contains__ = __setitem__ = _refuse
+    __iter__ = __index__ = __float__ = __contains__ = __setitem__ = _refuse
     __add__ = __radd__ = __and__ = __rand__ = __lt__ = __gt__ = __le__ = __ge__ = _refuse
+
+    def __call__(cls, *_arguments: object, **_options: object) -> Any:
+        """Modules make tables of such objects as they load, which count as unused. A call for its effect does not."""
+        caller = sys._getframe(1)
+        following = (each for each in dis.get_instructions(caller.f_code) if each.offset > caller.f_lasti)
+        if not _is_loading(caller) or next(following).opname == "POP_TOP":
+            cls._refuse()
+        return _Made(cls.__name__, (Exception,), {"_complaint": cls._complaint})
 
     def __getattr__(cls, name: str) -> Any:
         if name.startswith("_"):
@@ -44,6 +59,10 @@ class _StandIn(type):
 
     def __str__(cls) -> str:
         return f"<{cls._complaint}>"
+
+
+class _Made(_StandIn):
+    __bool__ = _StandIn._refuse
 
 
 def _stand_in(name: str, complaint: str) -> _StandIn:
@@ -68,14 +87,36 @@ def lacking(error: BaseException) -> str | None:
     for cause in failures.causes(error):
         if isinstance(cause, NativeModuleError):
             return f"native code ({cause.subject})"
-    if isinstance(error, ModuleNotFoundError) and (error.name or "").partition(".")[0] in sys.stdlib_module_names:
+    if isinstance(error, ModuleNotFoundError) and error.name in LACKING:
         return f"`{error.name}`, which Python lacks on WASI"
     return None
 
 
-def _is_guarded(frame: FrameType) -> bool:
-    entries: list[Any] = vars(dis)["_parse_exception_table"](frame.f_code)
-    return any(entry.start <= frame.f_lasti < entry.end for entry in entries)
+def _is_loading(caller: FrameType) -> bool:
+    """Whether an import is running this code. A program that is run as `__main__` does all its work there."""
+    frame: FrameType | None = caller
+    while frame and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return frame is not None and _package_of(frame) != "__main__"
+
+
+def _package_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__", "")).partition(".")[0]
+
+
+def _is_guarded(importer: FrameType) -> bool:
+    """Whether the import is under `try`, or one that led to it within the same package."""
+    frame: FrameType | None = importer
+    while frame:
+        if _package_of(frame) not in ("importlib", "_toolcell"):
+            is_loading = frame.f_code.co_name == "<module>"
+            if frame is not importer and not (is_loading and _package_of(frame) == _package_of(importer)):
+                return False
+            entries: list[Any] = vars(dis)["_parse_exception_table"](frame.f_code)
+            if any(entry.start <= frame.f_lasti < entry.end for entry in entries):
+                return True
+        frame = frame.f_back
+    return False
 
 
 def install(folders: tuple[str, ...]) -> None:
@@ -88,9 +129,10 @@ def install(folders: tuple[str, ...]) -> None:
             return _native_import(name, globals, locals, fromlist, level)
         except ImportError as error:
             frame, top = sys._getframe(1), name.partition(".")[0]
-            importer = frame.f_globals.get("__name__", "").partition(".")[0]
+            importer = _package_of(frame)
             # Within a package the error goes on, since a module further up may have a fallback.
-            if level or importer == top or not frame.f_code.co_filename.startswith(folders) or _is_guarded(frame):
+            is_own = level or top == importer or top.startswith(f"_{importer}")
+            if is_own or not frame.f_code.co_filename.startswith(folders) or _is_guarded(frame):
                 raise
             if not (cause := lacking(error)):
                 raise

@@ -1,4 +1,4 @@
-// Resolves an MCP server's package to a lock, or builds `out/server.wasm` from one.
+// Resolves an MCP server's package to a lock, or builds `out/0.wasm` from one.
 
 import fs from "node:fs";
 import path from "node:path";
@@ -58,7 +58,7 @@ async function build(job) {
       installed: nothingInstalled(packages),
     },
   );
-  fs.writeFileSync(path.join(job.out, "server.wasm"), component);
+  fs.writeFileSync(path.join(job.out, "0.wasm"), component);
   return { ...hints, notes: [`It is version ${version}, and is built from ${count} locked packages.`, ...hints.notes] };
 }
 

@@ -10,10 +10,10 @@ import { takeRejections } from "../rejections.ts";
 import { settle, toJson } from "../settle.ts";
 import type { Json } from "../tool.ts";
 import { ignoreUncaught } from "../uncaught.ts";
-import { timers } from "../web/timers.ts";
 import { describe } from "./describe.ts";
 import { Folders } from "./folders.ts";
 import { Life, prepareProcess } from "./life.ts";
+import { watchForLateWork } from "./lingering.ts";
 import type { Server } from "./settings.ts";
 import { Exit } from "./stdio.ts";
 
@@ -60,9 +60,9 @@ export async function serve(server: Server) {
       folders.isStarting = false;
     }
     endStartUp();
+    const finishLateWork = watchForLateWork((line) => life.stdio.log(line));
     const result = await life.client.callTool(name, JSON.parse(input));
-    // A server may answer first, and save its data afterwards.
-    await new Promise((resolve) => timers.setImmediate(resolve));
+    if (!result.isError) await finishLateWork();
     return toJson(toResult(result));
   }
 

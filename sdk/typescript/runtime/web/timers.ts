@@ -15,6 +15,14 @@ const engine = { setTimeout, setInterval, clearTimeout, queueMicrotask };
 /** The timers whose number was asked for, since `clearTimeout` takes that too. */
 const numbered = new Map<number, Timeout>();
 
+/** While it is set, each timeout that is waiting to fire is listed here, with the time at which it will. */
+let tracked: Map<Timeout, number> | undefined;
+
+export function trackTimeouts(): ReadonlyMap<unknown, number> {
+  tracked = new Map();
+  return tracked;
+}
+
 function runGuarded(callback: Callback, self: unknown, args: unknown[]): void {
   try {
     callback.apply(self, args);
@@ -34,12 +42,16 @@ class Timeout {
     touch("a timer");
     const bound = bindToContext(callback);
     const fire = () => {
+      tracked?.delete(this);
       // Every promise job has run before a timer fires, so no handler can come in time any more.
       if (hasRejections()) reportRejections(takeRejections());
       runGuarded(bound, this, args);
       runTicks();
     };
-    this.#start = () => Number(engine[kind].call(globalThis, fire, delay));
+    this.#start = () => {
+      if (kind === "setTimeout") tracked?.set(this, Date.now() + delay);
+      return Number(engine[kind].call(globalThis, fire, delay));
+    };
     this.#id = this.#start();
   }
 
@@ -66,6 +78,7 @@ class Timeout {
 
   close(): this {
     engine.clearTimeout.call(globalThis, this.#id);
+    tracked?.delete(this);
     this.#isOpen = false;
     return this;
   }

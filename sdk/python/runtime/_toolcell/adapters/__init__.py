@@ -11,6 +11,7 @@ ADAPTERS = {
     "httpx": ("httpx_transport", "adapt"),
     "httpx2": ("httpx_transport", "adapt"),
     "mcp.server.request_state": ("frameworks", "adapt_request_state"),
+    "pydantic._internal._typing_extra": ("frameworks", "adapt_pydantic"),
     "pydantic_settings.sources": ("frameworks", "adapt_settings"),
     "random": ("small", "adapt_random"),
     "requests.utils": ("small", "adapt_requests"),

@@ -26,7 +26,8 @@ class Loop(asyncio.BaseEventLoop):
 
     def timers(self) -> list[tuple[asyncio.TimerHandle, object]]:
         """Those of a server that have yet to fire, each with the task that set it."""
-        return [(timer, self._setters.get(timer)) for timer in vars(self)["_scheduled"] if not timer.cancelled()]
+        waiting = (timer for timer in vars(self)["_scheduled"] if not timer.cancelled())
+        return [(timer, self._setters[timer]) for timer in waiting if timer in self._setters]
 
     async def wait_for_pollable(self, pollable: Any, timeout: float | None) -> None:
         future = self._waiters[pollable] = self.create_future()
@@ -35,6 +36,37 @@ class Loop(asyncio.BaseEventLoop):
                 await future
         finally:
             del self._waiters[pollable]
+
+    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> asyncio.Future[Any]:
+        """The work starts outside any task, so that `run_within` can be used in it."""
+        future, submit = self.create_future(), super().run_in_executor
+
+        def start() -> None:
+            try:
+                if not future.cancelled():
+                    vars(asyncio.futures)["_chain_future"](submit(executor, func, *args), future)
+            except RuntimeError as error:
+                future.set_exception(error)
+
+        self.call_soon(start)
+        return future
+
+    def run_within(self, is_over: Callable[[], bool], timeout: float | None) -> None:
+        """Runs the loop from one of its own callbacks."""
+        state = vars(self)
+        expected = len(state["_ready"])
+        timer = None if timeout is None else self.call_later(timeout, lambda: None)
+        if timer:
+            self._setters.pop(timer, None)
+        asyncio._set_running_loop(self)
+        while not is_over() and not (timer and timer.when() <= self.time()):
+            self._run_once()  # type: ignore[attr-defined]
+        asyncio._set_running_loop(None)
+        if timer:
+            timer.cancel()
+        # The round that was interrupted has counted its callbacks.
+        while len(state["_ready"]) < expected:
+            self.call_soon(lambda: None)
 
     def select(self, timeout: float | None) -> list[Any]:
         if Loop.before_waiting and timeout != 0:

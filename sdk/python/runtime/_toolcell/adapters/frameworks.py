@@ -31,3 +31,8 @@ def adapt_settings(module: Any) -> None:
             environment.sought = outer
 
     module.EnvSettingsSource._load_env_vars = load_sought
+
+
+def adapt_pydantic(module: Any) -> None:
+    """Releases of mcp 1 import this private name, and cannot have the pydantic of their day."""
+    vars(module).setdefault("eval_type_backport", module.eval_type)

@@ -57,11 +57,27 @@ def adapt_requests(module: Any) -> None:
 
 
 def adapt_socket(module: Any) -> None:
+    import ipaddress
+
     # urllib3 makes a socket when it is imported, whose handle would outlive the build and trap a call.
     def refuse(*_arguments: object, **_options: object) -> NoReturn:
         raise PermissionError(errno.EACCES, "a tool has no sockets; use urllib, requests or httpx")
 
-    module.socket.__init__ = module.getaddrinfo = module.gethostbyname = refuse
+    def gethostbyname(host: Any) -> str:
+        """As behind a proxy, a name cannot be looked up. The host checks where it leads when a request is sent."""
+        name = os.fsdecode(host or "localhost")
+        try:
+            return "127.0.0.1" if name == "localhost" else str(ipaddress.ip_address(name))
+        except ValueError:
+            raise module.gaierror(module.EAI_FAIL, f"a tool cannot look up names, such as {name}") from None
+
+    def getaddrinfo(host: Any, port: Any, family: int = 0, type: int = 0, proto: int = 0, flags: int = 0) -> list[Any]:
+        address, kind = (gethostbyname(host), int(port or 0)), type or module.SOCK_STREAM
+        if ":" in address[0]:
+            return [(module.AF_INET6, kind, proto, "", (*address, 0, 0))]
+        return [(module.AF_INET, kind, proto, "", address)]
+
+    module.socket.__init__, module.getaddrinfo, module.gethostbyname = refuse, getaddrinfo, gethostbyname
 
 
 def adapt_tempfile(module: Any) -> None:

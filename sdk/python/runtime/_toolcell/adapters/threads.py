@@ -1,12 +1,15 @@
-"""There are no threads, so work for another thread is done at once."""
+"""There are no threads, so work for another thread is done in one piece.
+
+Where it waits for a condition, the event loop that gave it the work runs meanwhile.
+"""
 
 import contextvars
 import sys
 from collections.abc import Callable
 from typing import Any
 
-# How many pieces of such work are under way.
-depth = 0
+# For each piece of such work that is under way, the loop that may run while it waits, if any.
+under_way: list[Any] = []
 
 
 class WouldBlock(BaseException):
@@ -19,7 +22,6 @@ class WouldBlock(BaseException):
 
 def _as_if_in_a_thread(work: Callable[[], Any]) -> Any:
     """A thread has no running event loop, and may start its own."""
-    global depth
     asyncio: Any = sys.modules.get("asyncio")
     loop = asyncio and asyncio._get_running_loop()
     task = loop and asyncio.current_task()
@@ -27,11 +29,12 @@ def _as_if_in_a_thread(work: Callable[[], Any]) -> Any:
         asyncio._leave_task(loop, task)
     if loop:
         asyncio._set_running_loop(None)
-    depth += 1
+    # A task cannot be left in the middle of a step.
+    under_way.append(None if task else loop)
     try:
         return work()
     finally:
-        depth -= 1
+        under_way.pop()
         if loop:
             asyncio._set_running_loop(loop)
         if task:
@@ -47,6 +50,29 @@ def _fulfil(future: Any, work: Callable[[], Any]) -> None:
         blocked.retries.append(lambda: _fulfil(future, work))
     except BaseException as error:
         future.set_exception(error)
+
+
+def _let_conditions_wait(threading: Any) -> None:
+    native = threading.Condition.wait
+
+    def wait(condition: Any, timeout: float | None = None) -> bool:
+        if not (under_way and (loop := under_way[-1])):
+            if timeout is None:
+                raise RuntimeError("this waits for another thread, and a tool has only one")
+            return bool(native(condition, timeout))
+        signal = threading.Lock()
+        signal.acquire()
+        condition._waiters.append(signal)
+        held, suspended = condition._release_save(), under_way.copy()
+        under_way.clear()
+        loop.run_within(lambda: not signal.locked(), timeout)
+        under_way[:] = suspended
+        condition._acquire_restore(held)
+        if signal.locked():
+            condition._waiters.remove(signal)
+        return not signal.locked()
+
+    threading.Condition.wait = wait
 
 
 def adapt_pool(module: Any) -> None:
@@ -69,14 +95,16 @@ def adapt_pool(module: Any) -> None:
         return future
 
     module.ThreadPoolExecutor.submit = submit
+    _let_conditions_wait(module.threading)
 
 
 def adapt_anyio(module: Any) -> None:
     async def run_sync(backend: Any, function: Callable[..., Any], arguments: Any, *_rest: Any, **_options: Any) -> Any:
         """The options say how many threads may run, and whether to wait for one. This never has to."""
         await backend.checkpoint()
-        future = module.get_running_loop().create_future()
-        _fulfil(future, lambda: contextvars.copy_context().run(function, *arguments))
+        loop, variables = module.get_running_loop(), contextvars.copy_context()
+        future = loop.create_future()
+        loop.call_soon(_fulfil, future, lambda: variables.copy().run(function, *arguments))
         return await future
 
     module.AsyncIOBackend.run_sync_in_worker_thread = classmethod(run_sync)

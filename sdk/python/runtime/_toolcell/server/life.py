@@ -9,7 +9,7 @@ from typing import Any
 
 import toolcell
 
-from .. import ahead, failures
+from .. import ahead, embedded, failures
 from ..adapters import threads
 from ..adapters.event_loop import Loop
 from .client import Client, Script
@@ -58,7 +58,8 @@ class Life:
             while isinstance(error, BaseExceptionGroup):
                 error = error.exceptions[0]
             failures.log(error)
-            raise toolcell.Failure("server_exited", f"the server ended with {failures.summary(error)}") from None
+            place = failures.place_in(embedded.TOOL, error) or failures.place_in(embedded.PACKAGES, error)
+            raise toolcell.Failure("server_exited", f"the server ended with {failures.summary(error)}{place}") from None
         if self._silence:
             raise self._silence
         return self.client.outcome()
@@ -88,7 +89,7 @@ class Life:
         return (yield from script)
 
     def _before_waiting(self, loop: Loop, timeout: float | None) -> float | None:
-        if threads.depth:
+        if threads.under_way:
             return timeout
         if self.client.is_done:
             self._deadline = self._deadline or time.monotonic() + LINGER_SECONDS

@@ -32,6 +32,10 @@ const TOOLS = {
     fs.writeFileSync("out.txt", "written");
     return { content: [{ type: "text", text: "it went as asked" }], isError };
   },
+  later({ delay }) {
+    setTimeout(() => fs.writeFileSync("late.txt", "saved"), delay);
+    return data({});
+  },
   blocks(_, { progressToken }) {
     send({ method: "notifications/progress", params: { progressToken, progress: 1, total: 2 } });
     const image = { type: "image", mimeType: "image/png", data: "cG5n" };
