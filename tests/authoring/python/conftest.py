@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from harness import FIXTURES, ROOT, Project, Tool
+from harness import FIXTURES, ROOT, Project, Tool, make_home
 
 
 @pytest.fixture(scope="session")
 def workshop(tmp_path_factory: pytest.TempPathFactory) -> Project:
-    return Project(tmp_path_factory.mktemp("workshop"), tmp_path_factory.mktemp("home"))
+    return Project(tmp_path_factory.mktemp("workshop"), make_home(tmp_path_factory.mktemp("home")))
 
 
 @pytest.fixture
@@ -47,3 +47,8 @@ def ordinary(workshop: Project, project: Project) -> Tool:
 @pytest.fixture
 def networked(workshop: Project, project: Project) -> Tool:
     return _provide("networked", workshop, project, FIXTURES / "networked")
+
+
+@pytest.fixture
+def libraries(workshop: Project, project: Project) -> Tool:
+    return _provide("libraries", workshop, project, FIXTURES / "libraries")

@@ -4,14 +4,11 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 ROOT = Path(__file__).resolve().parents[3]
 SDK = ROOT / "sdk" / "python"
@@ -23,6 +20,7 @@ class Project:
     root: Path
     home: Path
     flags: tuple[str, ...] = ()
+    variables: dict[str, str] = field(default_factory=dict)
 
     def add(self, name: str, source: Path | None = None, files: dict[str, str] | None = None) -> Path:
         """Makes `tools/NAME/` from a folder, by default the template, and further files."""
@@ -32,33 +30,13 @@ class Project:
         return folder
 
     def build(self, name: str) -> subprocess.CompletedProcess[str]:
-        """Runs the builder as `toolcell build NAME` would. `tests/all/authoring.rs` covers that command itself."""
-        source, out = self.root / "tools" / name, self.home / "out" / name
-        out.mkdir(parents=True, exist_ok=True)
-        declared = yaml.safe_load((source / "tool.yml").read_text())
-        file, _, function = declared["handler"].partition(":")
-        fields = {"needs": "needs", "output_schema": "outputSchema", "config_schema": "configSchema"}
-        manifest = {field: declared[key] for key, field in fields.items() if key in declared}
-        job = {
-            "name": name,
-            "source": str(source),
-            "entry": str(source / file),
-            "handler": function,
-            "declared": {
-                "description": declared["description"],
-                "inputSchema": declared["input_schema"],
-                "manifest": manifest,
-            },
-            "work": str(self.home / "work" / name),
-            "out": str(out),
-        }
-        (self.home / "job.json").write_text(json.dumps(job))
-        command = [sys.executable, "-B", SDK / "builder" / "main.py", self.home / "job.json"]
-        built = subprocess.run(command, cwd=self.root, capture_output=True, text=True)
-        if built.returncode == 0:
-            shutil.move(out / f"{name}.wasm", self.root / "tools" / f"{name}.wasm")
-            built.stderr += "\n".join(json.loads((out / "result.json").read_text())["notes"])
-        return built
+        return self.run("build", name)
+
+    def succeed(self, *arguments: str, input: str = "") -> str:
+        """Returns all that it printed."""
+        done = self.run(*arguments, input=input)
+        assert done.returncode == 0, done.stderr
+        return done.stdout + done.stderr
 
     def run(self, *arguments: str, input: str = "") -> subprocess.CompletedProcess[str]:
         command = [_binary(), *self.flags, *arguments]
@@ -77,7 +55,7 @@ class Project:
                 server.kill()
 
     def _environment(self) -> dict[str, str]:
-        return {**os.environ, "TOOLCELL_HOME": str(self.home)}
+        return {**os.environ, **self.variables, "TOOLCELL_HOME": str(self.home)}
 
 
 class Conversation:
@@ -95,6 +73,9 @@ class Conversation:
         while "id" not in (message := json.loads(self._server.stdout.readline())):
             self.notifications.append(message)
         return message["result"]
+
+    def call(self, name: str, **arguments: Any) -> Any:
+        return self.request("tools/call", {"name": name, "arguments": arguments, "_meta": {"progressToken": 7}})
 
     def _send(self, message: dict[str, Any]) -> None:
         print(json.dumps({"jsonrpc": "2.0", **message}), file=self._server.stdin, flush=True)
@@ -131,6 +112,14 @@ class Tool:
         outcome = self.call({"action": action, "arguments": arguments})
         assert not outcome["ok"], outcome
         return outcome["error"]
+
+
+def make_home(folder: Path) -> Path:
+    """Every home shares one cache, and so the toolchain and the interpreter's compiled code."""
+    cache = Path(_binary()).parents[1] / "tmp" / "authoring-cache"
+    cache.mkdir(0o700, parents=True, exist_ok=True)
+    (folder / "cache").symlink_to(cache)
+    return folder
 
 
 def write(folder: Path, files: dict[str, str]) -> None:

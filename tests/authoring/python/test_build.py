@@ -1,15 +1,15 @@
 """What a build reads, what it refuses, and how it says so."""
 
 import time
-import zipfile
 from pathlib import Path
 
 import pytest
 
 from harness import Project, Tool
+from index import wheel
 
 BROKEN = """\
-import ssl
+import smtplib
 import fcntl
 import not_installed
 import fast
@@ -43,15 +43,9 @@ def main(input, now=time.time()):
 """
 
 
-def _wheel(folder: Path, name: str, files: dict[str, str], requires: str = "") -> None:
-    metadata = {
-        "METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n{requires}",
-        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        "RECORD": "".join(f"{file},,\n" for file in files),
-    }
-    with zipfile.ZipFile(folder / f"{name}-1.0-py3-none-any.whl", "w") as wheel:
-        for file, text in (files | {f"{name}-1.0.dist-info/{file}": text for file, text in metadata.items()}).items():
-            wheel.writestr(file, text)
+def _wheel(folder: Path, name: str, files: dict[str, str], *requires: str) -> None:
+    file, data = wheel(name, files, requires)
+    (folder / file).write_bytes(data)
 
 
 def _errors(project: Project, name: str) -> str:
@@ -68,16 +62,18 @@ def test_one_build_reports_every_mistake_at_its_line(project: Project) -> None:
         "token.py": "",
         "kit/__init__.py": "",
         "unused.py": "import ctypes\n)",
-        "requirements.txt": "./fast-1.0-py3-none-any.whl",
+        "requirements.txt": "./fast-1.0-py3-none-any.whl\n./user-1.0-py3-none-any.whl",
     }
     native = {"fast/__init__.py": "from . import _core", "fast/_core.cpython-314-x86_64-linux-gnu.so": ""}
-    _wheel(project.add("broken", files=files), "fast", native)
+    folder = project.add("broken", files=files)
+    _wheel(folder, "fast", native)
+    _wheel(folder, "user", {"user.py": ""}, "fast")
     errors = _errors(project, "broken")
     expected = [
-        "handler.py:1: `ssl` is not supported: a tool has no sockets",
+        "handler.py:1: `smtplib` is not supported: a tool has no sockets",
         "handler.py:2: `fcntl` is not supported",
         "handler.py:3: there is no module `not_installed`; add its package to requirements.txt",
-        "handler.py:4: `fast` needs native code (fast._core of fast 1.0)",
+        "handler.py:4: `fast` needs native code (fast._core of fast 1.0, needed by user)",
         "helper.py:2: SyntaxError",
         "handler.py:6: `token` is both a file of this tool and a module of the runtime",
         "handler.py:7: this relative import leaves the package",
@@ -96,7 +92,7 @@ def test_a_handler_in_a_package_with_a_dependency_that_keeps_state(project: Proj
     (folder / "tool.yml").write_text((folder / "tool.yml").read_text().replace("handler.py", "app/roll.py"))
     dice = "import random\nprint('loading')\nfair, fixed = random.Random(), random.Random(1)"
     table = "import os\nCOLOUR = os.environ['COLOUR']"
-    _wheel(folder, "dice", {"dice.py": dice, "table.py": table}, 'Requires-Dist: absent ; python_version < "3.14"\n')
+    _wheel(folder, "dice", {"dice.py": dice, "table.py": table}, 'absent ; python_version < "3.14"')
     (project.root / "outside.txt").write_text("private")
     (folder / "link.txt").symlink_to(project.root / "outside.txt")
     before = sorted(folder.rglob("*"))
@@ -137,7 +133,7 @@ def test_no_build_script_runs(project: Project, line: str) -> None:
         "requirements.txt": f"# first\n{line}",
     }
     folder = project.add("scripted", files=files)
-    _wheel(folder, "outer", {}, f"Requires-Dist: package @ {(folder / 'package').as_uri()}\n")
+    _wheel(folder, "outer", {}, f"package @ {(folder / 'package').as_uri()}")
     errors = _errors(project, "scripted")
     assert "tools/scripted/requirements.txt:2: " in errors
     assert "only wheels are installed" in errors
@@ -146,4 +142,4 @@ def test_no_build_script_runs(project: Project, line: str) -> None:
 
 def test_an_unknown_requirement_is_reported_at_its_line(project: Project) -> None:
     project.add("unknown", files={"requirements.txt": "--no-index\n-r more.txt", "more.txt": "\nNo_Such.Package==1"})
-    assert "tools/unknown/more.txt:2: pip could not install" in _errors(project, "unknown")
+    assert "tools/unknown/more.txt:2: uv could not install" in _errors(project, "unknown")

@@ -32,7 +32,9 @@ def test_an_absolute_path_outside_the_workspace_is_not_a_workspace_file(ordinary
     ordinary.allow("--read", ".")
     assert ordinary.value("read", "src/deep/../a.txt") == "a"
     for path in ("/src/a.txt", f"{root}-sibling/src/a.txt"):
-        assert f"Outside the workspace: '{path}'" in ordinary.error("read", path)["message"]
+        outcome = ordinary.call({"action": "read", "arguments": [path]})
+        assert f"Outside the workspace: '{path}'" in outcome["error"]["message"]
+        assert outcome["error"]["kind"] == "denied" and "Traceback" not in str(outcome)
     assert ordinary.error("read", "../a.txt")["code"] == "denied"
 
 
@@ -123,6 +125,12 @@ def test_writes_need_a_grant_and_a_successful_call(ordinary: Tool) -> None:
     assert ordinary.error("write", "elsewhere.txt", "x")["kind"] == "denied"
     assert ordinary.error("write_and_fail", "out/lost.txt")["kind"] == "tool"
     assert not (root / "elsewhere.txt").exists() and not (root / "out/lost.txt").exists()
+
+
+def test_access_knows_the_grants_and_is_no_refusal(ordinary: Tool) -> None:
+    write(ordinary.project.root, TREE)
+    ordinary.allow("--read", ".", "--write", "src/deep")
+    assert [ordinary.value("may_write", path) for path in TREE] == [False, True]
 
 
 def test_shutil_copies_moves_and_removes(ordinary: Tool) -> None:

@@ -6,14 +6,14 @@ importing it. In a call, importing it goes on from there.
 
 import ast
 import sys
-from dataclasses import dataclass
+from collections.abc import Callable
 from types import CodeType, ModuleType, TracebackType
+from typing import NamedTuple
 
-from . import embedded, freshness
+from . import clock, embedded, environment, freshness
 
 
-@dataclass
-class Suspended:
+class Suspended(NamedTuple):
     cause: str
     module: ModuleType
     rest: CodeType
@@ -24,16 +24,17 @@ class Suspended:
 
 is_building = False
 suspended: dict[str, Suspended] = {}
-# What has loaded of the packages and the tool, and can be loaded anew.
-_loaded: list[str] = []
+# For each top-level package, those that have imported it.
+_importers: dict[str, set[str]] = {}
 # Native code cannot be loaded twice, and remembers classes of its own package.
-lasting = {"typing_extensions"}
+lasting = {"typing_extensions", "_toolcell", "__main__"}
 
 
 def run(module: ModuleType, name: str, path: str, code: CodeType) -> None:
     """Runs a module's code while the snapshot is made."""
     is_foreign = path.startswith((embedded.PACKAGES, embedded.TOOL))
     outer = freshness.loading, freshness.touched
+    note_import(name, freshness.loading)
     freshness.loading, freshness.touched = name.partition(".")[0] if is_foreign else None, None
     traceback = None
     try:
@@ -81,36 +82,48 @@ def finish_building() -> None:
         state.tree.body.clear()
 
 
-def note_loaded(name: str) -> None:
-    _loaded.append(name)
+def note_import(name: str, importer: str | None) -> None:
+    if importer:
+        _importers.setdefault(name.partition(".")[0], set()).add(importer.partition(".")[0])
 
 
-def forget(packages: set[str] | None = None) -> None:
-    """Has these top-level packages, or all, loaded anew when they are next imported."""
+def forget(packages: set[str]) -> None:
+    """Has these top-level packages, and all that import them, loaded anew when they are next imported."""
+    meant: set[str] = set()
+    while more := packages - meant - lasting - sys.stdlib_module_names:
+        meant |= more
+        packages = {importer for package in more for importer in _importers.get(package, ())}
+    for name in [*sys.modules, *suspended]:
+        if name.partition(".")[0] in meant:
+            sys.modules.pop(name, None)
+            suspended.pop(name, None)
+    freshness.assumptions[:] = [each for each in freshness.assumptions if each.package not in meant]
 
-    def is_meant(name: str) -> bool:
-        top = name.partition(".")[0]
-        return top not in lasting and (packages is None or top in packages)
 
-    for name in filter(is_meant, [*_loaded, *suspended]):
-        sys.modules.pop(name, None)
-        suspended.pop(name, None)
-    for key in [key for key in freshness.assumptions if packages is None or key[0] in packages]:
-        del freshness.assumptions[key]
+def _drop(is_wrong: Callable[[freshness.Assumption], bool]) -> bool:
+    """Forgets what was loaded under a wrong assumption, and returns whether there was one."""
+    has_dropped, position = False, 0
+    while position < len(freshness.assumptions):
+        assumption = freshness.assumptions[position]
+        if assumption.package in lasting or not is_wrong(assumption):
+            position += 1
+            continue
+        print(f"{assumption.package} loads anew, which is slow, because of {assumption.subject}", file=sys.stderr)
+        checked = freshness.assumptions[:position]
+        forget({assumption.package})
+        has_dropped, position = True, sum(each in freshness.assumptions for each in checked)
+    return has_dropped
 
 
-def drop_if_stale(own: set[str]) -> bool:
-    """Forgets what was loaded under an assumption that does not hold. Nothing imports the `own` packages."""
-    wrong = [assumption for assumption in freshness.assumptions.values() if not assumption.holds()]
-    if not wrong:
-        return False
-    if all(assumption.package in own for assumption in wrong):
-        forget(own)
-    else:
-        first = next(assumption for assumption in wrong if assumption.package not in own)
-        print(
-            f"All packages load anew, since {first.package} was built for {first.subject} as it was then.",
-            file=sys.stderr,
-        )
-        forget()
-    return True
+def drop_readers_of(names: set[str]) -> bool:
+    """For variables that were set while a call loaded the rest, which natively comes before some of the snapshot."""
+    return _drop(lambda assumption: any(name.lower().startswith(assumption.variables) for name in names))
+
+
+def begin_call() -> bool:
+    """Brings the snapshot up to date, and returns whether that took forgetting a package."""
+    if "TZ" in environment.variables:
+        clock.tzset()
+    for refresh in freshness.refreshers:
+        refresh()
+    return bool(freshness.assumptions) and _drop(lambda assumption: not assumption.holds())

@@ -1,6 +1,7 @@
 """What WASI's libc lacks of `time`: time zones, glibc's formats, and processor time."""
 
 import _datetime
+import os
 import re
 import time
 from typing import Any
@@ -29,6 +30,7 @@ def install() -> None:
     functions = [tzset, localtime, mktime, strftime, asctime, ctime, sleep, process_time, process_time_ns]
     vars(time).update({function.__name__: like_builtin(function) for function in functions})
     vars(time).update(thread_time=time.process_time, thread_time_ns=time.process_time_ns)
+    vars(os)["times"] = lambda: os.times_result((process_time(), 0.0, 0.0, 0.0, time.monotonic()))
 
 
 def tzset() -> None:

@@ -14,6 +14,11 @@ SET_BY_HOST = re.compile(r"TOOLCELL_.*|TMPDIR|HOME")
 class Environ(dict[str, str]):
     __slots__ = ()
 
+    def __setitem__(self, name: str, value: str) -> None:
+        if not isinstance(value, str):
+            raise TypeError(f"str expected, not {type(value).__name__}")
+        dict.__setitem__(self, name, value)
+
 
 class Watcher:
     """Is told of each use of the environment."""
@@ -21,16 +26,22 @@ class Watcher:
     def before_read(self, name: str) -> None: ...
     def before_listing(self) -> None: ...
     def before_change(self) -> None: ...
+    def before_write(self, name: str, value: str) -> None: ...
 
 
 class _Watched(Environ):
     __slots__ = ()
 
+    def setdefault(self, name: str, value: str = "", /) -> str:
+        if name not in self:
+            self[name] = value
+        return self[name]
+
 
 def _told(method: str, tell: Callable[..., None]) -> Callable[..., Any]:
     def told(self: Environ, *arguments: Any, **options: Any) -> Any:
         tell(*arguments)
-        return getattr(dict, method)(self, *arguments, **options)
+        return getattr(Environ, method)(self, *arguments, **options)
 
     return told
 
@@ -39,8 +50,9 @@ for _method in ("__getitem__", "__contains__", "get"):
     setattr(_Watched, _method, _told(_method, lambda name, *_: _watcher.before_read(name)))
 for _method in ("__iter__", "__len__", "keys", "values", "items", "copy", "__or__", "__ror__"):
     setattr(_Watched, _method, _told(_method, lambda *_: _watcher.before_listing()))
-for _method in ("__setitem__", "__delitem__", "pop", "popitem", "clear", "update", "setdefault", "__ior__"):
+for _method in ("__delitem__", "pop", "popitem", "clear", "update", "__ior__"):
     setattr(_Watched, _method, _told(_method, lambda *_: _watcher.before_change()))
+setattr(_Watched, "__setitem__", _told("__setitem__", lambda name, value: _watcher.before_write(name, value)))  # noqa: B010
 
 variables = Environ()
 _watcher = Watcher()
@@ -87,14 +99,24 @@ class ForSnapshot(Watcher):
         value = peek(name)
         if value is None and (SET_BY_HOST.fullmatch(name) or self._names_a_key(name)):
             freshness.touch(f"the variable {name}")
-        freshness.assume(f"the variable {name}", lambda: peek(name) == value)
+        freshness.assume(f"the variable {name}", lambda: peek(name) == value, (name.lower(),))
 
     def before_listing(self) -> None:
         if not self._is_known:
             freshness.touch("the whole environment")
         starts = sought
         values = given(starts)
-        freshness.assume(f"the variables that start like {starts[0].upper()}*", lambda: given(starts) == values)
+        subject = f"the variables such as {starts[0].upper()}" if starts[0] else "the environment"
+        freshness.assume(subject, lambda: given(starts) == values, starts)
+
+    def before_write(self, name: str, value: str) -> None:
+        """Each call does it again, in its turn among the checks."""
+
+        def write() -> bool:
+            variables[name] = value
+            return True
+
+        freshness.assume(name, write)
 
     def before_change(self) -> None:
         freshness.touch("the environment")

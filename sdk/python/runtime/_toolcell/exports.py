@@ -11,7 +11,7 @@ from typing import Any
 
 from componentize_py_types import Err, Ok
 
-from . import ahead, clock, environment, files, freshness, importer
+from . import ahead, files, importer
 
 _scan: Any = vars(json.JSONDecoder())["scan_once"]
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
@@ -49,9 +49,7 @@ def configure(entry: ModuleSpec, handler: str, declared: dict[str, Any], renders
 def _start() -> None:
     global _module, _is_starting
     _is_starting = False
-    if "TZ" in environment.variables:
-        clock.tzset()
-    if freshness.assumptions and ahead.drop_if_stale(set()):
+    if ahead.begin_call():
         _module = None
 
 

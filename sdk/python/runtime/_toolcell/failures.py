@@ -2,8 +2,7 @@
 
 import contextlib
 import errno
-import linecache  # noqa: F401 - `traceback` would import these two during the call.
-import tokenize  # noqa: F401
+import linecache  # noqa: F401 - `traceback` would import it during the call.
 import traceback
 from collections.abc import Iterator
 from typing import Any

@@ -7,6 +7,7 @@ import io
 import os
 import posix
 import stat
+import tokenize
 import weakref
 from collections.abc import Callable
 from typing import IO, Any
@@ -21,8 +22,6 @@ _native_open: Any = io.open
 written: list[weakref.ref[IO[Any]]] = []
 # What else must be done before a call's writes are committed.
 before_commit: list[Callable[[], None]] = []
-# The path that each descriptor was last opened with.
-_opened: dict[int, str] = {}
 
 
 def install() -> None:
@@ -53,6 +52,8 @@ def install() -> None:
         vars(module).update(replacements)
     for module in (builtins, io, _io):
         vars(module)["open"] = _open
+    # It was imported before this, and reads the lines of a traceback.
+    vars(tokenize)["_builtin_open"] = _open
 
 
 def flush() -> None:
@@ -90,7 +91,7 @@ def _writable(path: AnyPath) -> str:
 
 def _below(folder: int | None, path: Any) -> Any:
     """A path that needs no `dir_fd`."""
-    return path if folder is None else os.path.join(_opened[folder], os.fsdecode(path))
+    return path if folder is None else os.path.join(paths.opened[folder], os.fsdecode(path))
 
 
 def _exists(real: str) -> bool:
@@ -149,7 +150,7 @@ def _open_descriptor(path: AnyPath, flags: int, mode: int = 0o777, *, dir_fd: in
     bits = modes.first_bits(mode, 0o644) if flags & os.O_CREAT else None
     is_new = bits is not None and not _exists(real)
     descriptor = _call("open", path, real, flags, mode)
-    _opened[descriptor] = real
+    paths.opened[descriptor] = real
     if is_new and bits is not None:
         modes.change(real, bits, os.fspath(path))
     return descriptor
@@ -157,7 +158,7 @@ def _open_descriptor(path: AnyPath, flags: int, mode: int = 0o777, *, dir_fd: in
 
 def _stat(path: AnyPath | int, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> Any:
     if isinstance(path, int):
-        return modes.with_bits(_native["fstat"](path), _opened.get(path))
+        return modes.with_bits(_native["fstat"](path), paths.opened.get(path))
     whole = _below(dir_fd, path)
     if paths.is_above_workspace(whole):
         return embedded.status(os.fsdecode(whole), stat.S_IFDIR | 0o111, 0)
@@ -205,7 +206,7 @@ def _mkdir(path: AnyPath, mode: int = 0o777, *, dir_fd: int | None = None) -> No
 
 def _chmod(path: AnyPath | int, mode: int, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> None:
     if isinstance(path, int):
-        modes.change(_opened[path], mode, path)
+        modes.change(paths.opened[path], mode, path)
         return
     if not follow_symlinks and stat.S_ISLNK(_stat(path, dir_fd=dir_fd, follow_symlinks=False).st_mode):
         raise NotImplementedError("chmod: follow_symlinks unavailable on this platform")

@@ -5,6 +5,7 @@ A package that reaches for one of them as it loads is stopped by `Stale`, before
 
 import os
 import posix
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,6 +15,18 @@ from typing import Any, NamedTuple
 from .patching import like_builtin, set_on_type
 
 CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time", "clock_gettime")
+# Nearly every server loads these functions of these modules, and what they take may stay in the snapshot.
+HARMLESS = {
+    # The key only has to differ from others in the same process.
+    ("opentelemetry.context", "create_key"),
+    # It gets a name of the working folder that holds in every call.
+    ("rich", "<module>"),
+    # It numbers the links in a terminal's text.
+    ("rich.style", "<module>"),
+    # These two are in `refreshers`.
+    ("dateutil.parser._parser", "<module>"),
+    ("loguru._logger", "<module>"),
+}
 
 
 class Stale(BaseException):
@@ -21,29 +34,42 @@ class Stale(BaseException):
 
 
 class Assumption(NamedTuple):
+    package: str
     subject: str
     holds: Callable[[], bool]
-    package: str
+    variables: tuple[str, ...]
+    """How the names start, in lower case, of the variables that it is about."""
 
 
 # While the snapshot is made: the top-level package whose code is loading, unless that is the standard library.
 loading: str | None = None
 # What that code reached for. It stays set even if the code catches `Stale`.
 touched: str | None = None
-assumptions: dict[tuple[str, str], Assumption] = {}
+assumptions: list[Assumption] = []
+# Each call runs these first.
+refreshers: list[Callable[[], None]] = []
 
 
 def touch(what: str) -> None:
     global touched
-    if loading:
+    if loading and not _is_harmless():
         touched = what
         raise Stale(what)
 
 
-def assume(subject: str, holds: Callable[[], bool]) -> None:
+def _is_harmless() -> bool:
+    frame = sys._getframe()
+    while (frame.f_globals.get("__name__"), frame.f_code.co_name) not in HARMLESS:
+        if frame.f_code.co_name == "<module>" or frame.f_back is None:
+            return False
+        frame = frame.f_back
+    return True
+
+
+def assume(subject: str, holds: Callable[[], bool], variables: tuple[str, ...] = ()) -> None:
     """Lets the loading code have an answer that seldom changes. Each call checks that it has not."""
     if loading:
-        assumptions[loading, subject] = Assumption(subject, holds, loading)
+        assumptions.append(Assumption(loading, subject, holds, variables))
 
 
 def guarded(function: Callable[..., Any], what: str) -> Any:

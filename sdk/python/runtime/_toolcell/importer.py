@@ -38,11 +38,13 @@ class _Loader(SourceFileLoader):
             ahead.resume(self.name)
         else:
             exec(self.get_code(self.name), vars(module))
-        if self.path.startswith((embedded.PACKAGES, embedded.TOOL)):
-            ahead.note_loaded(self.name)
-        if adapter := ADAPTERS.get(self.name):
-            file, function = adapter
-            getattr(import_module(f"_toolcell.adapters.{file}"), function)(module)
+        if self.name in ADAPTERS:
+            _adapt(self.name, module)
+
+
+def _adapt(name: str, module: ModuleType) -> None:
+    file, function = ADAPTERS[name]
+    getattr(import_module(f"_toolcell.adapters.{file}"), function)(module)
 
 
 class _Finder(FileFinder):
@@ -68,6 +70,8 @@ class _NativeFinder:
 
 def install(search_path: list[str], libraries: dict[str, str], missing: dict[str, str]) -> None:
     sys.dont_write_bytecode = True
+    # `sysconfig` looks around it.
+    sys.executable = f"{embedded.STANDARD}/bin/python3"
     sys.path[:] = search_path
     sys.path_hooks[:] = [_finder_for]
     sys.path_importer_cache.clear()
@@ -78,6 +82,8 @@ def install(search_path: list[str], libraries: dict[str, str], missing: dict[str
     for module in (io, _io):
         vars(module)["open_code"] = _open_code
     setattr(_bootstrap_external.FileLoader, "get_data", lambda _self, path: _open_code(path).read())  # noqa: B010
+    for name in ADAPTERS.keys() & sys.modules.keys():
+        _adapt(name, sys.modules[name])
 
 
 def _finder_for(folder: str) -> FileFinder:

@@ -29,7 +29,7 @@ def _embedded_names(real: str) -> list[str]:
 
 def listdir(path: AnyPath | int | None = None) -> Any:
     if isinstance(path, int):
-        return _native_listdir(path)
+        return _native_listdir(paths.opened[path])
     path = "." if path is None else os.fspath(path)
     real = translate(path)
     names = _embedded_names(real) if embedded.holds(real) else _on_host(_native_listdir, path, real)
@@ -82,7 +82,7 @@ class Listing:
         folder: Any = "." if path is None else path if isinstance(path, int) else os.fspath(path)
         found: list[Any]
         if isinstance(folder, int):
-            found, folder = list(_native_scandir(folder)), ""
+            found, folder = list(_native_scandir(paths.opened[folder])), ""
         elif embedded.holds(real := translate(folder)):
             # A `Path` has the methods of an entry.
             from pathlib import Path

@@ -27,6 +27,8 @@ PROBED = (
 
 AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
+# The path that each descriptor was last opened with.
+opened: dict[int, str] = {}
 # The working directory, as `translate` gives it.
 _current = WORKSPACE
 

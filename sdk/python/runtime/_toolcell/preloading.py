@@ -22,11 +22,13 @@ LATE_IMPORTS = {
     "httpx": ["encodings.ascii", "encodings.idna"],
     "httpx2": ["encodings.ascii", "encodings.idna"],
     "zipfile": ["encodings.cp437"],
-    "zoneinfo": ["importlib.resources", "tzdata.zoneinfo"],
+    "zoneinfo": ["importlib.resources", "tzdata", "tzdata.zoneinfo"],
     "importlib.resources": ["importlib.resources._adapters", "importlib.readers"],
     "importlib.metadata": ["importlib.metadata._adapters"],
     "asyncio": ["concurrent.futures.thread"],
+    "pydantic": ["pydantic.main", "pydantic.type_adapter", "pydantic.plugin._loader", "pydantic._internal._generate_schema"],
     "anyio": ["anyio._backends._asyncio"],
+    "docket": ["fakeredis.aioredis", "docket._redis"],
 }
 
 
@@ -82,7 +84,8 @@ class Preloader:
                 state = ahead.suspended[name]
                 self._seen.add(state.rest.co_filename)
                 self._follow(state.tree, state.module.__package__ or name, False)
-        for cause, modules in LATE_IMPORTS.items():
+        # Twice, since one may lead to another.
+        for cause, modules in [*LATE_IMPORTS.items()] * 2:
             if cause in self.attributes or cause in sys.modules:
                 for module in modules:
                     load(module, [])

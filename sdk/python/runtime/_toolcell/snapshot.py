@@ -88,10 +88,13 @@ def _own_folders(plan: dict[str, Any]) -> list[str]:
 @contextmanager
 def _loading_ahead(plan: dict[str, Any]) -> Iterator[None]:
     ahead.is_building = True
+    # Without it, python-dotenv takes this for an interactive session, and looks in the working folder.
+    sys.modules["__main__"].__file__ = f"{embedded.RUNTIME}/_toolcell_app.py"
     watcher = environment.ForSnapshot(plan["keyPattern"], is_known="server" in plan)
     with freshness.guarding(), environment.watched_by(watcher):
         yield
     ahead.finish_building()
+    environment.variables.clear()
 
 
 def _prepare_tool(plan: dict[str, Any]) -> tuple[dict[str, Any], tuple[type, ...]]:
@@ -119,7 +122,6 @@ def _prepare_server(plan: dict[str, Any]) -> tuple[dict[str, Any], tuple[type, .
         from .server import preparing, suite
 
         report = preparing.prepare(plan)
-    environment.variables.clear()
     # componentize-py fails if there is more than one.
     del sys.argv[1:]
     return report, (object, object, object, suite.Suite)

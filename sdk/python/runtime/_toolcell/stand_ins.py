@@ -9,7 +9,7 @@ import sys
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
-from . import failures
+from . import ahead, failures, freshness
 from .importer import NativeModuleError
 
 # What CPython has on Linux, and not on WASI. Code imports the modules of other systems to find out where it runs.
@@ -125,6 +125,9 @@ def install(folders: tuple[str, ...]) -> None:
     def import_or_stand_in(
         name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
+        if globals and not level:
+            ahead.note_import(name, globals.get("__name__"))
+            ahead.note_import(name, freshness.loading)
         try:
             return _native_import(name, globals, locals, fromlist, level)
         except ImportError as error:

@@ -1,11 +1,10 @@
 """An asyncio event loop that waits on WASI pollables where the usual one waits on sockets."""
 
 import asyncio
-import weakref
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from .. import waiting
+from .. import causes, waiting
 
 
 class Loop(asyncio.BaseEventLoop):
@@ -15,22 +14,23 @@ class Loop(asyncio.BaseEventLoop):
     def __init__(self) -> None:
         super().__init__()
         self._selector = self
-        self._waiters: dict[Any, asyncio.Future[None]] = {}
-        self._setters: weakref.WeakKeyDictionary[asyncio.TimerHandle, object] = weakref.WeakKeyDictionary()
+        # For each pollable, what to do once it is ready.
+        self._waiters: dict[Any, Callable[[], None]] = {}
+
+    def _call_soon(self, callback: Any, args: Any, context: Any) -> Any:
+        return vars(asyncio.BaseEventLoop)["_call_soon"](self, causes.passed_on(callback), args, context)
 
     def call_at(self, when: float, callback: Any, *args: Any, context: Any = None) -> asyncio.TimerHandle:  # type: ignore[override]
-        timer = super().call_at(when, callback, *args, context=context)
-        if Loop.before_waiting:
-            self._setters[timer] = asyncio.current_task(self)
-        return timer
+        return super().call_at(when, causes.passed_on(callback), *args, context=context)
 
-    def timers(self) -> list[tuple[asyncio.TimerHandle, object]]:
-        """Those of a server that have yet to fire, each with the task that set it."""
-        waiting = (timer for timer in vars(self)["_scheduled"] if not timer.cancelled())
-        return [(timer, self._setters[timer]) for timer in waiting if timer in self._setters]
+    def caused_work(self) -> list[float]:
+        """When each timer is due that a request has led to. A response that it waits for is due now."""
+        timers = [timer.when() for timer in vars(self)["_scheduled"] if isinstance(timer._callback, causes.Caused)]
+        return timers + [self.time() for wake in self._waiters.values() if isinstance(wake, causes.Caused)]
 
     async def wait_for_pollable(self, pollable: Any, timeout: float | None) -> None:
-        future = self._waiters[pollable] = self.create_future()
+        future = self.create_future()
+        self._waiters[pollable] = causes.passed_on(lambda: future.done() or future.set_result(None))
         try:
             async with asyncio.timeout(timeout):
                 await future
@@ -56,12 +56,12 @@ class Loop(asyncio.BaseEventLoop):
         state = vars(self)
         expected = len(state["_ready"])
         timer = None if timeout is None else self.call_later(timeout, lambda: None)
-        if timer:
-            self._setters.pop(timer, None)
+        was_caused, causes.is_caused = causes.is_caused, False
         asyncio._set_running_loop(self)
         while not is_over() and not (timer and timer.when() <= self.time()):
             self._run_once()  # type: ignore[attr-defined]
         asyncio._set_running_loop(None)
+        causes.is_caused = was_caused
         if timer:
             timer.cancel()
         # The round that was interrupted has counted its callbacks.
@@ -77,8 +77,7 @@ class Loop(asyncio.BaseEventLoop):
 
     def _process_events(self, ready: list[Any]) -> None:
         for pollable in ready:
-            if not self._waiters[pollable].done():
-                self._waiters[pollable].set_result(None)
+            self._waiters[pollable]()
 
     def add_signal_handler(self, sig: int, callback: object, *args: object) -> None:
         """No signal ever reaches an instance, so there is nothing to arrange."""

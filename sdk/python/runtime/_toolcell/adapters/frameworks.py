@@ -2,7 +2,7 @@
 
 from typing import Any, NoReturn
 
-from .. import environment
+from .. import environment, freshness
 
 
 class _NoCodec:
@@ -36,3 +36,12 @@ def adapt_settings(module: Any) -> None:
 def adapt_pydantic(module: Any) -> None:
     """Releases of mcp 1 import this private name, and cannot have the pydantic of their day."""
     vars(module).setdefault("eval_type_backport", module.eval_type)
+
+
+def adapt_dateutil(module: Any) -> None:
+    """Its parser notes the year, for dates that give only two digits of theirs."""
+    freshness.refreshers.append(module.DEFAULTPARSER.info.__init__)
+
+
+def adapt_loguru(module: Any) -> None:
+    freshness.refreshers.append(lambda: setattr(module, "start_time", module.aware_now()))

@@ -8,6 +8,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from .. import causes
+
 # For each piece of such work that is under way, the loop that may run while it waits, if any.
 under_way: list[Any] = []
 
@@ -44,12 +46,15 @@ def _as_if_in_a_thread(work: Callable[[], Any]) -> Any:
 def _fulfil(future: Any, work: Callable[[], Any]) -> None:
     if future.cancelled():
         return
+    # The work may read a request.
+    was_caused = causes.is_caused
     try:
         future.set_result(_as_if_in_a_thread(work))
     except WouldBlock as blocked:
         blocked.retries.append(lambda: _fulfil(future, work))
     except BaseException as error:
         future.set_exception(error)
+    causes.is_caused = was_caused
 
 
 def _let_conditions_wait(threading: Any) -> None:

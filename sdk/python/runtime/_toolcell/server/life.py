@@ -1,6 +1,5 @@
 """One life of a server's process: its start, and its event loop from call to call."""
 
-import asyncio
 import functools
 import runpy
 import time
@@ -9,7 +8,7 @@ from typing import Any
 
 import toolcell
 
-from .. import ahead, embedded, failures
+from .. import ahead, embedded, environment, failures
 from ..adapters import threads
 from ..adapters.event_loop import Loop
 from .client import Client, Script
@@ -22,22 +21,21 @@ LINGER_SECONDS = 5
 
 
 class Life:
-    def __init__(self, entry: str, own: set[str], stdio: Stdio) -> None:
+    def __init__(self, entry: str, stdio: Stdio) -> None:
         """`entry` is `MODULE:FUNCTION`, or a module to run as `__main__`."""
-        self._entry, self._own, self._stdio = entry, own, stdio
+        self._entry, self._stdio = entry, stdio
         self.client = Client(stdio)
         self.may_save = False
         self.has_ended = False
         self._loop: Any = None
         self._silence: toolcell.Failure | None = None
-        self._earlier_tasks: set[Any] = set()
         self._deadline: float | None = None
 
     def talk(self, script: Script) -> Any:
         """Runs the server until the script has its answers."""
         Loop.before_waiting = self._before_waiting
         self._deadline = None if self._loop else time.monotonic() + START_SECONDS
-        self.client.begin(self._noting_what_runs(script))
+        self.client.begin(self._once_started(script))
         try:
             with pausable():
                 if self._loop:
@@ -66,14 +64,16 @@ class Life:
 
     def _start(self) -> None:
         self._stdio.log_early_lines()
-        ahead.drop_if_stale(self._own)
+        ahead.begin_call()
         module, _, function = self._entry.partition(":")
         if not function:
             runpy.run_module(module, run_name="__main__", alter_sys=True)
             return
+        before = environment.given()
         loaded = import_module(module)
         # Loading may have set a variable, as from a `.env` file.
-        if ahead.drop_if_stale(self._own):
+        if ahead.drop_readers_of({name for name, _ in before.items() ^ environment.given().items()}):
+            ahead.forget({module.partition(".")[0]})
             loaded = import_module(module)
         main: Any = functools.reduce(getattr, function.split("."), loaded)
         raise SystemExit(main())
@@ -82,10 +82,9 @@ class Life:
         while not self._loop._stopping:
             self._loop._run_once()
 
-    def _noting_what_runs(self, script: Script) -> Script:
+    def _once_started(self, script: Script) -> Script:
         self._deadline = None
-        if self.may_save and (loop := self._loop or asyncio._get_running_loop()):
-            self._earlier_tasks = asyncio.all_tasks(loop)
+        self._stdio.input.marks_its_reader = self.may_save
         return (yield from script)
 
     def _before_waiting(self, loop: Loop, timeout: float | None) -> float | None:
@@ -93,7 +92,7 @@ class Life:
             return timeout
         if self.client.is_done:
             self._deadline = self._deadline or time.monotonic() + LINGER_SECONDS
-            if not (self.may_save and self._has_work_left(loop, self._deadline)):
+            if not self._has_work_left(loop, self._deadline):
                 self._loop = loop
                 pause(Life.talk.__code__)
         elif (self._deadline and time.monotonic() >= self._deadline) or (timeout is None and not loop._waiters):
@@ -109,10 +108,10 @@ class Life:
 
     def _has_work_left(self, loop: Loop, deadline: float) -> bool:
         """Whether something that this call started has yet to happen, and can before the deadline."""
-        timers = [timer for timer, task in loop.timers() if task not in self._earlier_tasks]
-        if time.monotonic() < deadline and (loop._waiters or any(timer.when() <= deadline for timer in timers)):
+        due = loop.caused_work()
+        if due and max(min(due), time.monotonic()) < deadline:
             return True
-        if timers:
+        if due:
             self._stdio.log(f"The call ended before a timer that the server set for over {LINGER_SECONDS} s.")
         return False
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from .. import ahead
+from .. import ahead, causes
 from ..adapters.threads import WouldBlock
 
 LAST_WORDS_LENGTH = 1200
@@ -23,6 +23,7 @@ class _Input(_Stream):
 
     def __init__(self) -> None:
         self.was_read = False
+        self.marks_its_reader = False
         self._unread = io.BytesIO()
         self._retries: list[Callable[[], None]] = []
 
@@ -39,6 +40,7 @@ class _Input(_Stream):
         self.was_read = True
         if not data:
             raise WouldBlock(self._retries)
+        causes.is_caused = self.marks_its_reader
         return data
 
     def read(self, size: int | None = -1, /) -> bytes:

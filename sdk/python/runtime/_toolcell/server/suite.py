@@ -8,7 +8,7 @@ from typing import Any
 
 from componentize_py_types import Err
 
-from .. import clock, failures, files, host, paths
+from .. import failures, files, host, paths
 from . import client
 from .folders import Folders
 from .life import Life
@@ -25,11 +25,10 @@ class Server:
     def new_life(self) -> Life:
         asyncio._set_running_loop(None)
         sys.argv[:] = [self.settings["program"], *self.settings["args"]]
-        return Life(self.settings["entry"], set(self.settings["own"]), self.stdio)
+        return Life(self.settings["entry"], self.stdio)
 
     def start(self) -> Life:
         self.folders.start()
-        clock.tzset()
         return self.new_life()
 
 

@@ -3,6 +3,8 @@ from typing import TYPE_CHECKING, Any
 import on_files
 import on_host
 import on_language
+import on_sqlite
+import snippets
 
 import toolcell
 
@@ -10,13 +12,13 @@ if TYPE_CHECKING:
     import absent_package  # noqa: F401
 
 try:
-    import ssl
+    import ctypes
 except ImportError:
-    ssl = None
+    ctypes = None
 
 
 def main(input: dict[str, Any]) -> Any:
-    actions = vars(on_files) | vars(on_host) | vars(on_language)
+    actions = vars(on_files) | vars(on_host) | vars(on_language) | vars(on_sqlite) | {"snippet": snippets.run}
     return actions[input["action"]](*input["arguments"])
 
 

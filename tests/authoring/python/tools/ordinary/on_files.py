@@ -14,6 +14,10 @@ HERE = Path(__file__).parent
 left_open = []
 
 
+def may_write(path: str) -> bool:
+    return os.access(path, os.W_OK)
+
+
 def read(path: str) -> str:
     with open(path) as file:
         return file.read()
