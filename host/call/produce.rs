@@ -194,6 +194,10 @@ async fn run_tool(
     views.store.map(View::close);
     report.ledger.take_verdict()?;
     let text = result.map_err(|error| match error.kind {
+        // The JavaScript engine cannot tell a refused request from one that broke off.
+        ErrorKind::Tool if error.code.as_deref() == Some("network") && report.ledger.has_refused_a_request() => {
+            CallError { kind: ErrorKind::Denied, code: Some("denied".into()), ..error }
+        }
         // A tool that fails after a refusal has most likely failed because of it.
         ErrorKind::Tool | ErrorKind::Trap if report.ledger.has_given_an_error() => {
             CallError { kind: ErrorKind::Denied, ..error }

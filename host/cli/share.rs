@@ -13,17 +13,18 @@ use super::input::variable;
 use super::terminal::{ask_about, can_ask, say, show};
 use super::{Reported, Usage};
 
-/// Install MCP servers from npm, or tools from files, URLs or registries. They are pinned. This grants nothing
+/// Install MCP servers from npm or PyPI, or tools from files, URLs or registries. They are pinned. This grants nothing
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   toolcell add npm:@modelcontextprotocol/server-filesystem --name fs -- .
+  toolcell add pypi:mcp-server-time
   toolcell add npm:tavily-mcp --secret TAVILY_API_KEY
   toolcell add oci://registry.example.com/team/greet:1
   toolcell add https://example.com/greet.wasm ./notes.wasm --yes
   toolcell add --user oci://registry.example.com/team/search:2
   toolcell add ~/Downloads/component.wasm --name notes")]
 pub struct AddArgs {
-    /// npm:PACKAGE[@VERSION], a path, an https:// URL, or oci://REGISTRY/REPOSITORY[:TAG]
+    /// npm:PACKAGE[@VERSION], pypi:PACKAGE[==VERSION], a path, an https:// URL, or oci://REGISTRY/REPOSITORY[:TAG]
     #[arg(required = true, value_name = "SOURCE")]
     sources: Vec<String>,
     /// Install it as tools/NAME.wasm [default: the last part of SOURCE]

@@ -32,6 +32,7 @@ mod mcp;
 mod network;
 mod parallel;
 mod paths;
+mod sdks;
 mod secrets;
 mod sharing;
 mod snapshots;

@@ -132,6 +132,17 @@ fn wasi_config_is_the_config_of_the_file() {
 }
 
 #[test]
+fn wasi_config_also_has_granted_variables_and_placeholders() {
+    let project = Fixture::new(&["typed"]);
+    project.run_with_input(&["secret", "set", "API_KEY", "--host", "api.example.com"], "sk-live-0123456789").ok();
+    let setting = |key| value(project.call("typed_setting", json!({ "key": key })));
+    assert_eq!(setting("API_KEY"), json!([null, 0]));
+    project.allow("typed", &["--secret", "API_KEY", "--env", "CITY=Oslo", "--read", "."]);
+    let expected = [json!(["toolcell-secret-API_KEY-placeholder", 2]), json!(["Oslo", 2]), json!([null, 2])];
+    assert_eq!(["API_KEY", "CITY", "TOOLCELL_WORKSPACE"].map(setting), expected);
+}
+
+#[test]
 fn the_drafts_of_wasi_config_are_linked_too() {
     let project = Fixture::new(&[]);
     let call_importing = |interface: &str| {

@@ -68,6 +68,8 @@ def build(job: Job, contents: Contents) -> Report:
         raise BuildError("\n".join(lines))
     if outcome.returncode != 0:
         said = outcome.stderr.partition("Stack backtrace:")[0].strip()
+        if "MemoryError" in said:
+            raise BuildError(f"its modules took over {MAX_MEMORY_BYTES >> 30} GiB as they loaded, so the build was stopped")
         raise BuildError(f"componentize-py failed on {job.name} with status {outcome.returncode}\n{said}")
     return Report(report.get("notes", []), report.get("variables", []))
 

@@ -32,6 +32,9 @@ const CODES = new Map([
   ["EDQUOT", "quota"],
 ]);
 
+/** For errors of the web's APIs, which have no `code` of their own. */
+export const failureCodes = new WeakMap<object, string>();
+
 function messageOf(error: unknown): string {
   if (error instanceof Error) return error.name === "Error" ? error.message : `${error.name}: ${error.message}`;
   if (typeof error !== "object" || error === null) return String(error);
@@ -70,5 +73,6 @@ export function toLoadError(error: unknown): { place?: string; message: string }
 export function toFailure(error: unknown): { code: string; message: string } {
   if (error instanceof Failure) return { code: String(error.code), message: error.message };
   const { code, cause } = Object(error);
-  return { code: CODES.get(code) ?? CODES.get(cause?.code) ?? "failed", message: explain(error) };
+  const known = CODES.get(code) ?? CODES.get(cause?.code) ?? failureCodes.get(Object(error)) ?? failureCodes.get(cause);
+  return { code: known ?? "failed", message: explain(error) };
 }

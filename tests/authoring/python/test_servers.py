@@ -210,7 +210,8 @@ try:
     while True:
         hoard.append(bytes(64 << 20))
 except MemoryError:
-    raise ImportError(f"it got {{len(hoard) * 64 >> 10}} GiB") from None
+    hoard = len(hoard)
+    raise ImportError(f"it got {{hoard * 64 >> 10}} GiB") from None
 # tools/list
 """
 

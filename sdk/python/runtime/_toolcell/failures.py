@@ -19,6 +19,12 @@ CODES: dict[type[BaseException], str] = {
     IsADirectoryError: "is_a_folder",
     NotADirectoryError: "not_a_folder",
 }
+REQUEST_CODES = {
+    "RequestDeniedError": "denied",
+    "TooManyRedirects": "too_many_redirects",
+    "ConnectionError": "network",
+    "ConnectionRefusedError": "network",
+}
 LOGGED_FRAMES = 20
 
 
@@ -75,8 +81,9 @@ def _code(error: BaseException) -> str:
         return "quota"
     if code := next((code for kind, code in CODES.items() if isinstance(error, kind)), None):
         return code
-    # Each HTTP library wraps a refusal in errors of its own.
-    return "denied" if any(type(cause).__name__ == "RequestDeniedError" for cause in causes(error)) else "failed"
+    # Each HTTP library wraps these in errors of its own.
+    names = {type(cause).__name__ for cause in causes(error)}
+    return next((code for name, code in REQUEST_CODES.items() if name in names), "failed")
 
 
 def place_in(folder: str, error: BaseException) -> str:

@@ -1,6 +1,7 @@
 // Neither the engine nor the host follows redirects. Each hop is a request of its own, which the
 // host checks against the tool's grants.
 
+import { failureCodes } from "../failure.ts";
 import { touch } from "../freshness.ts";
 import { responseOfDataUrl } from "./bodies.ts";
 import { dispatcherSettings, withHeadersTimeout } from "./dispatchers.ts";
@@ -20,8 +21,10 @@ export function followRedirects(send: typeof fetch): typeof fetch {
     requests++;
     // An error made after an `await` would not know the author's line.
     const failure = new TypeError("fetch failed");
-    const fail = (reason: string, cause?: unknown) =>
-      Object.assign(failure, { message: `fetch failed: ${reason}`, cause });
+    const fail = (reason: string, code = "network", cause?: unknown) => {
+      failureCodes.set(failure, code);
+      return Object.assign(failure, { message: `fetch failed: ${reason}`, cause });
+    };
 
     const request = new Request(resource, init);
     const signal = init?.signal ?? (resource instanceof Request ? resource.signal : undefined);
@@ -43,14 +46,14 @@ export function followRedirects(send: typeof fetch): typeof fetch {
         response = await withHeadersTimeout(send(url.href, { method, headers, body, signal }), headersTimeout);
       } catch (error) {
         signal?.throwIfAborted();
-        throw fail(`the request to ${url.host} was refused or broke off`, error);
+        throw fail(`the request to ${url.host} was refused or broke off`, "network", error);
       }
       const location = REDIRECTS.includes(response.status) ? response.headers.get("location") : null;
       if (location === null || mode === "manual") {
         return hops === 0 ? response : Object.defineProperty(response, "redirected", { value: true });
       }
       if (mode === "error") throw fail(`${url.host} redirected, and redirect is "error"`);
-      if (hops === MAX_REDIRECTS) throw fail(`more than ${MAX_REDIRECTS} redirects`);
+      if (hops === MAX_REDIRECTS) throw fail(`more than ${MAX_REDIRECTS} redirects`, "too_many_redirects");
 
       const next = new URL(location, url);
       if (!/^https?:$/.test(next.protocol)) throw fail(`${url.host} redirected to a ${next.protocol} address`);

@@ -1,0 +1,4 @@
+description: Does one ordinary thing.
+handler: handler.py:main
+input_schema:
+  type: object
