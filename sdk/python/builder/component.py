@@ -13,10 +13,9 @@ import tempfile
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from importlib import resources
 from pathlib import Path
 from typing import Any
-
-import tzdata
 
 from installed import Installed
 from job import BuildError, Job, located
@@ -69,7 +68,7 @@ def build(job: Job, contents: Contents) -> Report:
     if outcome.returncode != 0:
         said = outcome.stderr.partition("Stack backtrace:")[0].strip()
         if "MemoryError" in said:
-            raise BuildError(f"its modules took over {MAX_MEMORY_BYTES >> 30} GiB as they loaded, so the build was stopped")
+            raise BuildError(f"its modules took over {MAX_MEMORY_BYTES >> 30} GiB to load, so the build was stopped")
         raise BuildError(f"componentize-py failed on {job.name} with status {outcome.returncode}\n{said}")
     return Report(report.get("notes", []), report.get("variables", []))
 
@@ -117,7 +116,7 @@ def _stage_app(folder: Path, job: Job, contents: Contents) -> None:
 
 def _time_zones() -> dict[str, bytes]:
     """`zoneinfo` falls back on this package, since it finds none of the system's."""
-    root = Path(tzdata.__path__[0])
+    root = Path(str(resources.files("tzdata")))
     files = (path for path in sorted(root.rglob("*")) if path.is_file() and path.suffix != ".pyc")
     return {path.relative_to(root.parent).as_posix(): path.read_bytes() for path in files}
 

@@ -47,7 +47,7 @@ async function assemble(source, { found, tools, uses }, plan) {
   const code = withFacts(bundled, {
     tools: tools.map(({ name, description, inputSchema, manifest }) => ({
       name,
-      description,
+      description: String(description),
       inputSchema: JSON.stringify(inputSchema),
       manifest: JSON.stringify(manifest),
     })),

@@ -44,7 +44,7 @@ export async function survey(source, uses) {
   if (found.error && [...found.touched.module, ...found.touched.tools].includes("the environment")) {
     // Many modules insist on a key as they load, which only a call will have. This value also
     // passes for an address.
-    found = run(environmentNames(uses, found).map((name) => [name, "https://unset.invalid"]));
+    found = run(environmentNames(source.job, uses, found).map((name) => [name, "https://unset.invalid"]));
   }
   if (found.error) throw BuildError.thrown(source.job, found.error);
   return found;

@@ -69,7 +69,9 @@ fn https_is_verified_and_a_url_holds_no_login() {
     let with_login = project.run(&["add", &format!("https://me:hunter2@{}/a.wasm", web.host)]);
     assert!(!with_login.stderr.contains("hunter2"));
     with_login.fails(2, "a login in a URL");
-    project.run(&["add", &format!("ftp://{}/a.wasm", web.host)]).fails(2, "starts with npm:, pypi:, https:// or oci://");
+    project
+        .run(&["add", &format!("ftp://{}/a.wasm", web.host)])
+        .fails(2, "starts with npm:, pypi:, https:// or oci://");
     // Parsing refuses it, so nothing is sent.
     let plain = "http://tools.example/a.wasm".parse::<toolcell::install::Origin>();
     assert!(plain.unwrap_err().contains("only for loopback"));

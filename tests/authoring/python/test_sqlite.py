@@ -48,7 +48,8 @@ def test_a_grant_covers_the_log_of_a_database_and_of_nothing_else(ordinary: Tool
 def test_only_what_was_committed_lands_and_nothing_is_left_beside_it(ordinary: Tool, mode):
     _application(ordinary, mode).close()
     ordinary.allow("--write", "b.db")
-    ordinary.value("sql", "b.db", INSERT)
+    # More than SQLite's cache holds.
+    ordinary.value("sql", "b.db", "update notes set text = zeroblob(5000000)", INSERT)
     ordinary.value("sql", "b.db", INSERT, "commit", INSERT)
     assert _names(ordinary) == ["b.db"]
     with closing(sqlite3.connect(ordinary.project.root / "b.db")) as after:

@@ -25,7 +25,7 @@ class Clang:
 
     def compile(self, files: Iterable[Path], flags: list[str]) -> list[Path]:
         """Returns the objects."""
-        command = [self._zig, "cc", *FLAGS, *flags, f"-I{self._python_headers}", "-c"]
+        command = [str(self._zig), "cc", *FLAGS, *flags, f"-I{self._python_headers}", "-c"]
         caches = dict.fromkeys(("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR"), str(self._scratch / "zig"))
 
         def compile_one(file: Path) -> Path:

@@ -61,7 +61,7 @@ def c_tools(scratch: Path) -> tuple[Path, Path]:
     """Installs Zig, whose clang has WASI's C headers, and Python's headers. Returns where the two are."""
     tools, python = scratch / "tools", scratch / "python"
     wheels.uv_pip(["install", *wheels.WHEELS_ONLY, "--target", tools, *C_TOOLS], "installing Zig", scratch)
-    fetch = [sys.executable, "-s", "-c", FETCH_FROM_CONDA_FORGE, PYTHON_PACKAGE, PYTHON_SHA256, python]
+    fetch = [sys.executable, "-s", "-c", FETCH_FROM_CONDA_FORGE, PYTHON_PACKAGE, PYTHON_SHA256, str(python)]
     run(fetch, "fetching Python's headers from conda-forge", cwd=scratch, env={"PYTHONPATH": str(tools)})
     headers = python / "include" / "python3.14"
     shutil.copyfile(Path(__file__).with_name("include") / "pyconfig.h", headers / "pyconfig.h")

@@ -1,9 +1,9 @@
 """What WASI's libc lacks of `time`: time zones, glibc's formats, and processor time."""
 
-import _datetime
 import os
 import re
 import time
+from datetime import datetime
 from typing import Any
 
 from . import environment
@@ -27,7 +27,7 @@ waited = 0
 
 
 def install() -> None:
-    functions = [tzset, localtime, mktime, strftime, asctime, ctime, sleep, process_time, process_time_ns]
+    functions: list[Any] = [tzset, localtime, mktime, strftime, asctime, ctime, sleep, process_time, process_time_ns]
     vars(time).update({function.__name__: like_builtin(function) for function in functions})
     vars(time).update(thread_time=time.process_time, thread_time_ns=time.process_time_ns)
     vars(os)["times"] = lambda: os.times_result((process_time(), 0.0, 0.0, 0.0, time.monotonic()))
@@ -47,7 +47,7 @@ def localtime(seconds: float | None = None, /) -> Any:
     seconds = time.time() if seconds is None else seconds
     if zone is None:
         return _native["localtime"](seconds)
-    local = _datetime.datetime.fromtimestamp(seconds // 1, zone)
+    local = datetime.fromtimestamp(seconds // 1, zone)
     offset: Any = local.utcoffset()
     return time.struct_time((*local.timetuple(), local.tzname(), int(offset.total_seconds())))
 
@@ -56,7 +56,7 @@ def mktime(fields: Any, /) -> Any:
     if zone is None:
         return _native["mktime"](fields)
     as_if_utc = _native["mktime"]((*fields[:8], 0))
-    wall = _datetime.datetime(*time.gmtime(as_if_utc)[:6], tzinfo=zone)
+    wall = datetime(*time.gmtime(as_if_utc)[:6], tzinfo=zone)
     if fields[8] >= 0 and time.daylight:
         readings = [reading for reading in (wall, wall.replace(fold=1)) if bool(reading.dst()) == bool(fields[8])]
         return readings[0].timestamp() if readings else as_if_utc + (time.altzone if fields[8] else time.timezone)

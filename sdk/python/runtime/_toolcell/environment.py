@@ -29,6 +29,9 @@ class Watcher:
     def before_write(self, name: str, value: str) -> None: ...
 
 
+_watcher = Watcher()
+
+
 class _Watched(Environ):
     __slots__ = ()
 
@@ -55,7 +58,6 @@ for _method in ("__delitem__", "pop", "popitem", "clear", "update", "__ior__"):
 setattr(_Watched, "__setitem__", _told("__setitem__", lambda name, value: _watcher.before_write(name, value)))  # noqa: B010
 
 variables = Environ()
-_watcher = Watcher()
 # While a library lists the environment to find only some variables: how their names start, in lower case.
 sought: tuple[str, ...] = ("",)
 

@@ -26,7 +26,12 @@ LATE_IMPORTS = {
     "importlib.resources": ["importlib.resources._adapters", "importlib.readers"],
     "importlib.metadata": ["importlib.metadata._adapters"],
     "asyncio": ["concurrent.futures.thread"],
-    "pydantic": ["pydantic.main", "pydantic.type_adapter", "pydantic.plugin._loader", "pydantic._internal._generate_schema"],
+    "pydantic": [
+        "pydantic.main",
+        "pydantic.type_adapter",
+        "pydantic.plugin._loader",
+        "pydantic._internal._generate_schema",
+    ],
     "anyio": ["anyio._backends._asyncio"],
     "docket": ["fakeredis.aioredis", "docket._redis"],
 }

@@ -13,7 +13,7 @@ _unseeded: list[Any] = []
 _is_building = True
 
 
-def watch(random: ModuleType) -> None:
+def watch(random: Any) -> None:
     """Notes each generator that is seeded from the system at build time, and lets no package draw from one."""
     if not _is_building:
         return

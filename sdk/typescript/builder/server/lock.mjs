@@ -14,7 +14,7 @@ const PLACE = /^(node_modules\/(@\w[\w.-]*\/)?\w[\w.-]*(\/|$))+$/;
 const VERSION = /^\d+\.\d+\.\d+[\w.+-]*$/;
 const DEPENDENCY_FIELDS = ["dependencies", "optionalDependencies", "peerDependencies"];
 
-/** @typedef {import("./main.mjs").ServerJob["package"]} Wanted */
+/** @typedef {import("./published.mjs").ServerJob["package"]} Wanted */
 
 /**
  * @param {string} folder

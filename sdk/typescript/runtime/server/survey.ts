@@ -21,7 +21,7 @@ export async function survey(server: Server): Promise<Survey> {
   for (const load of Object.values(server.builtins)) load();
   new Folders(server.files);
   // So that it gets as far as it can.
-  policy.valueOfUnset = (name) => (namesAKey(name) ? "unset" : undefined);
+  policy.valueOfUnset = (name) => (namesAKey(server.settings, name) ? "unset" : undefined);
   const life = new Life(server);
   const loaded = watchLoading(life.copy.loaders);
   // Much is missing here, so a failure only means that less goes into the snapshot.

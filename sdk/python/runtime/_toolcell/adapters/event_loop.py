@@ -30,14 +30,19 @@ class Loop(asyncio.BaseEventLoop):
 
     async def wait_for_pollable(self, pollable: Any, timeout: float | None) -> None:
         future = self.create_future()
-        self._waiters[pollable] = causes.passed_on(lambda: future.done() or future.set_result(None))
+
+        def wake() -> None:
+            if not future.done():
+                future.set_result(None)
+
+        self._waiters[pollable] = causes.passed_on(wake)
         try:
             async with asyncio.timeout(timeout):
                 await future
         finally:
             del self._waiters[pollable]
 
-    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> asyncio.Future[Any]:
+    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> asyncio.Future[Any]:  # type: ignore[override]
         """The work starts outside any task, so that `run_within` can be used in it."""
         future, submit = self.create_future(), super().run_in_executor
 

@@ -5,21 +5,16 @@ The host keeps calls apart, and refuses to replace a database that another progr
 
 import contextlib
 import os
-import weakref
 from typing import Any
 
 from .. import embedded, files, modes, paths
 from .sqlite_wal import WorkingCopy, uses_wal
 
-_connections: weakref.WeakSet[Any] = weakref.WeakSet()
 _copies: dict[str, WorkingCopy] = {}
 
 
 def adapt(sqlite: Any) -> None:
     native = sqlite.connect
-
-    class Connection(sqlite.Connection):  # type: ignore[misc]
-        """Unlike its base, it can be weakly referenced."""
 
     def connect(database: Any, *arguments: Any, **options: Any) -> Any:
         from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
@@ -37,8 +32,6 @@ def adapt(sqlite: Any) -> None:
             settings["mode"] = "ro"
         # Otherwise it locks by making a folder beside the file.
         settings["vfs"] = "unix-none"
-        if len(arguments) < 5 and options.get("factory", sqlite.Connection) is sqlite.Connection:
-            options["factory"] = Connection
         connection = native(f"file:{quote(name)}?{urlencode(settings)}", *arguments, **{**options, "uri": True})
         _finish_connecting(sqlite, connection, real if lacks_grant else None)
         return connection
@@ -59,6 +52,7 @@ def _file_to_open(sqlite: Any, real: str, creates: bool) -> str:
     key = os.path.normpath(real)
     if key not in _copies and uses_wal(real):
         _copies[key] = WorkingCopy(real, sqlite.OperationalError)
+        files.before_commit[:] = [_write_back]
     return _copies[key].path if key in _copies else real
 
 
@@ -83,21 +77,16 @@ def _finish_connecting(sqlite: Any, connection: Any, refused: str | None) -> Non
     if refused:
         connection.set_authorizer(ask_to_write)
     else:
-        # A journal on disk would need a grant of its own, and the call is all or nothing anyway.
+        # A journal on disk would need a grant of its own. Without one, no page may reach the file before its commit.
         with contextlib.suppress(sqlite.DatabaseError):
-            sqlite.Connection.execute(connection, "PRAGMA journal_mode = MEMORY").close()
+            for setting in ("journal_mode = MEMORY", "cache_spill = OFF"):
+                sqlite.Connection.execute(connection, f"PRAGMA {setting}").close()
     # This build of SQLite starts its generator the same in every call.
     connection.create_function("random", 0, lambda: random.getrandbits(64) - (1 << 63))
     connection.create_function("randomblob", 1, lambda size: os.urandom(max(int(size or 0), 1)))
-    _connections.add(connection)
-    files.before_commit[:] = [_before_commit]
 
 
-def _before_commit() -> None:
-    """What was never committed is lost, as when a process ends."""
-    for connection in list(_connections):
-        with contextlib.suppress(connection.ProgrammingError):
-            if connection.in_transaction:
-                connection.rollback()
-    for copy in _copies.values():
-        copy.write_back()
+def _write_back() -> None:
+    """The copies are in scratch space, which ends with the call."""
+    while _copies:
+        _copies.popitem()[1].write_back()

@@ -65,7 +65,6 @@ class WorkingCopy:
         if self._has_log:
             name = os.path.basename(self._original)
             raise self._error(f"database is locked: {name}-wal shows that a program has {name} open; close it first")
-        self._version = self._version_now()
         with open(self._original, "wb") as original:
             original.write(_read(self.path))
             original.seek(VERSIONS)

@@ -10,7 +10,8 @@ from . import describing, suite  # noqa: F401 - `describing` belongs in the snap
 def prepare(plan: dict[str, Any]) -> dict[str, Any]:
     """Returns the report for the builder."""
     settings = plan["server"]
-    suite.server = server = suite.Server(settings, plan["keyPattern"])
+    server = suite.Server(settings, plan["keyPattern"])
+    suite.configure(server)
     paths.redirect = server.folders.redirect
     placeholders = {name: settings["placeholder"].replace("{}", name) for name in settings["secrets"]}
     dict.update(environment.variables, settings["variables"], **placeholders, HOME=paths.STORE, TMPDIR=paths.SCRATCH)

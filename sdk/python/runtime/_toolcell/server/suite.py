@@ -32,13 +32,18 @@ class Server:
         return self.new_life()
 
 
-server: Server
+def configure(prepared: Server) -> None:
+    global _server
+    _server = prepared
+
+
+_server: Server
 _life: Life | None = None
 
 
 def _call(name: str, input: str) -> client.Script:
     """It begins once the server has answered the greeting."""
-    server.folders.is_starting = False
+    _server.folders.is_starting = False
     host.call("end_start_up")
     return (yield from client.call_tool(name, json.loads(input)))
 
@@ -48,7 +53,7 @@ class Suite:
         from .describing import describe
 
         try:
-            return json.dumps(describe(server))
+            return json.dumps(describe(_server))
         except BaseException as error:
             raise Err(failures.from_exception(error).message) from None
 
@@ -56,10 +61,10 @@ class Suite:
         global _life
         try:
             if _life is None:
-                _life = server.start()
+                _life = _server.start()
             elif _life.has_ended:
-                _life = server.new_life()
-            _life.may_save = server.folders.has_store or paths.host_path() != paths.WORKSPACE
+                _life = _server.new_life()
+            _life.may_save = _server.folders.has_store or paths.host_path() != paths.WORKSPACE
             result = _life.talk(_call(name, input))
             files.flush()
             return host.printable(json.dumps(result, ensure_ascii=False))
