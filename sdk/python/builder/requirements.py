@@ -1,6 +1,7 @@
 """Installs an author's requirements into the work folder, from wheels only."""
 
 import hashlib
+import json
 import re
 import shutil
 from collections.abc import Iterator
@@ -48,7 +49,9 @@ def in_list(file: Path, requirements: list[str]) -> Wanted:
 
 def _read(file: Path, source: Path, inputs: list[Path], are_constraints: bool) -> Iterator[Line]:
     inputs.append(file)
-    for number, raw in enumerate(file.read_text(encoding="utf-8-sig", errors="replace").splitlines(), 1):
+    data = file.read_bytes()
+    # PowerShell writes the output of `pip freeze` as UTF-16.
+    for number, raw in enumerate(data.decode(json.detect_encoding(data), errors="replace").splitlines(), 1):
         text = re.sub(r"(^|\s)#.*", "", raw).strip()
         if include := INCLUDE.match(text):
             included = (file.parent / include[2]).resolve()

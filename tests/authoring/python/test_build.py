@@ -141,5 +141,6 @@ def test_no_build_script_runs(project: Project, line: str) -> None:
 
 
 def test_an_unknown_requirement_is_reported_at_its_line(project: Project) -> None:
-    project.add("unknown", files={"requirements.txt": "--no-index\n-r more.txt", "more.txt": "\nNo_Such.Package==1"})
+    folder = project.add("unknown", files={"requirements.txt": "--no-index\n-r more.txt"})
+    (folder / "more.txt").write_text("\r\nNo_Such.Package==1", encoding="utf-16")
     assert "tools/unknown/more.txt:2: uv could not install" in _errors(project, "unknown")

@@ -45,7 +45,7 @@ class Folders:
             if is_within(real, STORE):
                 return self._home(writes) + real.removeprefix(STORE)
             if self._given:
-                self._note_path(real)
+                self._note_path(real, writes)
             return real
         finally:
             self._is_busy = False
@@ -78,11 +78,12 @@ class Folders:
                     copy.write(embedded.read(real))
         return overlaid
 
-    def _note_path(self, real: str) -> None:
+    def _note_path(self, real: str, writes: bool) -> None:
         """A server is described on an empty workspace, where the folders that it is told to work in must exist."""
         for word in self._given:
-            if word not in self.named_paths and os.path.normpath(f"{WORKSPACE}/{word}") == os.path.normpath(real):
-                is_file = bool(os.path.splitext(word)[1])
-                self.named_paths[word] = "read" if is_file else "write"
-                if not is_file and environment.peek("TOOLCELL_WORKSPACE") is None:
-                    os.makedirs(real, exist_ok=True)
+            if os.path.normpath(f"{WORKSPACE}/{word}") != os.path.normpath(real):
+                continue
+            is_file = bool(os.path.splitext(word)[1])
+            if not is_file and word not in self.named_paths and environment.peek("TOOLCELL_WORKSPACE") is None:
+                os.makedirs(real, exist_ok=True)
+            self.named_paths[word] = "write" if writes or not is_file else self.named_paths.get(word, "read")

@@ -1,6 +1,7 @@
 """Runs at build time: loads as much of a server as does the same in every call."""
 
 import sys
+import warnings
 from typing import Any
 
 from .. import analysis, embedded, environment, paths, preloading, stand_ins
@@ -17,6 +18,9 @@ def prepare(plan: dict[str, Any]) -> dict[str, Any]:
     dict.update(environment.variables, settings["variables"], **placeholders, HOME=paths.STORE, TMPDIR=paths.SCRATCH)
     sys.argv[:] = [settings["program"], *settings["args"]]
     stand_ins.install((embedded.PACKAGES, embedded.TOOL))
+
+    # Natively they are printed once, when a module is first compiled. Here they would be in the logs of every call.
+    warnings.simplefilter("ignore", SyntaxWarning)
 
     module, _, function = settings["entry"].partition(":")
     # A module that is run as `__main__` starts serving, so only what it imports can be loaded.
