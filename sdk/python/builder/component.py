@@ -28,6 +28,11 @@ MAX_SECONDS = 120
 MAX_MEMORY_BYTES = 3 << 30
 MAX_FILE_BYTES = 1 << 30
 MAX_REPORT_BYTES = 1 << 20
+# By what componentize-py says when it meets one.
+LIMITS = {
+    "MemoryError": f"its modules took over {MAX_MEMORY_BYTES >> 30} GiB to load",
+    "fuel allocated for hostcalls": "its loaded modules and compressed files take over 128 MiB",
+}
 COMPONENTIZE = f"""
 import resource, sys, componentize_py
 resource.setrlimit(resource.RLIMIT_FSIZE, ({MAX_FILE_BYTES},) * 2)
@@ -67,8 +72,8 @@ def build(job: Job, contents: Contents) -> Report:
         raise BuildError("\n".join(lines))
     if outcome.returncode != 0:
         said = outcome.stderr.partition("Stack backtrace:")[0].strip()
-        if "MemoryError" in said:
-            raise BuildError(f"its modules took over {MAX_MEMORY_BYTES >> 30} GiB to load, so the build was stopped")
+        if limit := next((words for sign, words in LIMITS.items() if sign in said), None):
+            raise BuildError(f"{job.name} is too large: {limit}; use fewer or smaller packages")
         raise BuildError(f"componentize-py failed on {job.name} with status {outcome.returncode}\n{said}")
     return Report(report.get("notes", []), report.get("variables", []))
 

@@ -98,3 +98,4 @@ def test_a_word_document_with_a_picture(libraries: Tool) -> None:
     libraries.allow("--write", ".")
     assert libraries.value("document", "a.docx") == ["Café", 1, [4, 2], [255, 0, 0]]
     assert (libraries.project.root / "a.docx").read_bytes().startswith(b"PK")
+    assert "jpeg" in libraries.error("jpeg")["message"]

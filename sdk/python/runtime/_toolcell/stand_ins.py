@@ -37,6 +37,7 @@ class _StandIn(type):
         raise MissingError(cls._complaint)
 
     __iter__ = __index__ = __float__ = __contains__ = __setitem__ = _refuse
+    __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = _refuse
     __add__ = __radd__ = __and__ = __rand__ = __lt__ = __gt__ = __le__ = __ge__ = _refuse
 
     def __call__(cls, *_arguments: object, **_options: object) -> Any:

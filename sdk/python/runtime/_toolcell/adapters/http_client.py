@@ -80,6 +80,8 @@ def _https_from(http: type) -> type:
     """The host does the TLS and always verifies, so the options for it are dropped."""
 
     def initialise(self: Any, host: str, port: int | None = None, **options: Any) -> None:
+        if options.get("cert_file"):
+            raise ValueError("the host makes a tool's connections, so a client certificate cannot be used")
         kept = {name: options[name] for name in ("timeout", "blocksize") if name in options}
         vars(http)["__init__"](self, host, port, **kept)
 

@@ -6,8 +6,10 @@ The host keeps calls apart, and refuses to replace a database that another progr
 import contextlib
 import os
 from typing import Any
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from .. import embedded, files, modes, paths
+from . import sqlite_functions
 from .sqlite_wal import WorkingCopy, uses_wal
 
 _copies: dict[str, WorkingCopy] = {}
@@ -17,8 +19,6 @@ def adapt(sqlite: Any) -> None:
     native = sqlite.connect
 
     def connect(database: Any, *arguments: Any, **options: Any) -> Any:
-        from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
-
         name, settings = os.fsdecode(database), {}
         if options.get("uri") and name.startswith("file:"):
             uri = urlsplit(name)
@@ -34,6 +34,7 @@ def adapt(sqlite: Any) -> None:
         settings["vfs"] = "unix-none"
         connection = native(f"file:{quote(name)}?{urlencode(settings)}", *arguments, **{**options, "uri": True})
         _finish_connecting(sqlite, connection, real if lacks_grant else None)
+        sqlite_functions.install(connection, native)
         return connection
 
     sqlite.connect = connect
@@ -64,8 +65,6 @@ def _is_half_written(real: str) -> bool:
 
 
 def _finish_connecting(sqlite: Any, connection: Any, refused: str | None) -> None:
-    import random
-
     def ask_to_write(action: int, _table: object, _column: object, database: object, _trigger: object) -> int:
         """SQLite itself only says that the database is read-only. This has the host tell the person."""
         changes = action in (sqlite.SQLITE_INSERT, sqlite.SQLITE_UPDATE, sqlite.SQLITE_DELETE)
@@ -81,9 +80,6 @@ def _finish_connecting(sqlite: Any, connection: Any, refused: str | None) -> Non
         with contextlib.suppress(sqlite.DatabaseError):
             for setting in ("journal_mode = MEMORY", "cache_spill = OFF"):
                 sqlite.Connection.execute(connection, f"PRAGMA {setting}").close()
-    # This build of SQLite starts its generator the same in every call.
-    connection.create_function("random", 0, lambda: random.getrandbits(64) - (1 << 63))
-    connection.create_function("randomblob", 1, lambda size: os.urandom(max(int(size or 0), 1)))
 
 
 def _write_back() -> None:

@@ -45,6 +45,10 @@ def transform(folder, name):
     return [str(sheet(tree)), texts, html.tostring(html.fromstring("<p>x<br>y"), encoding="unicode")[3:-4]]
 
 
+def jpeg():
+    Image.new("RGB", (1, 1)).save(io.BytesIO(), "JPEG")
+
+
 def document(path):
     picture = io.BytesIO()
     Image.new("RGB", (8, 4), "red").resize((4, 2)).save(picture, "PNG")

@@ -285,6 +285,22 @@ def sqlite_in_general():
     ]
 
 
+def sqlite_dates():
+    connection = sqlite3.connect(":memory:")
+    connection.executescript(
+        "create table t (a, b as (date(a))); create index i on t (time(a)); insert into t values ('2024-01-01')"
+    )
+    expressions = [
+        f"datetime({WINTER}, 'unixepoch', 'localtime', '+1 day')",
+        "strftime('%H:%M:%f', '2024-07-01 12:00:00.25', 'utc')",
+        "julianday('2024-07-01 12:00', 'LocalTime')",
+        "date('no date', 'localtime')",
+        "length(datetime()) + length(strftime('%Y')) + length(date('now', 'localtime'))",
+        "b from t",
+    ]
+    return [connection.execute(f"select {each}").fetchone() for each in expressions]
+
+
 def text_and_numbers():
     wrapper = io.TextIOWrapper(io.BytesIO())
     return [
@@ -324,7 +340,7 @@ NAMES = [
     *("formats_of_glibc", "formats_of_odd_values", "local_time", "local_datetime", "a_zone_that_is_set_later"),
     *("time_zones", "log_times", "processor_time", "hashes", "thread_pools", "threads_under_asyncio"),
     *("modes_of_new_files", "changing_modes", "archives", "times_of_files", "errors_of_files", "descriptors"),
-    *("sqlite_in_general", "text_and_numbers", "the_environment", "a_missing_program"),
+    *("sqlite_in_general", "sqlite_dates", "text_and_numbers", "the_environment", "a_missing_program"),
 ]
 
 
