@@ -12,8 +12,9 @@ use crate::policy::VarName;
 const MAX_HOSTS: usize = 6;
 const MAX_VARIABLES: usize = 20;
 /// Code names these, and hosts below them, without talking to them.
-const NAMED_ONLY: [&str; 10] = [
+const NAMED_ONLY: [&str; 11] = [
     "apache.org",
+    "example",
     "example.com",
     "example.org",
     "json-schema.org",
