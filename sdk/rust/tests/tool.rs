@@ -134,7 +134,7 @@ mod full {
             "rerunWithDifferentParameters": true,
             "timeoutSeconds": 5,
             "retries": 2,
-            "configSchema": {"type": "object", "properties": {"size": {"type": "integer"}}},
+            "configSchema": {"type": "object", "properties": {"size": {"type": "integer", "format": "int32"}}},
             "card": "<p></p>",
         });
         assert_eq!(json!(OneToolPerCrate::manifest()), expected);
