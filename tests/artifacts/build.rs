@@ -3,7 +3,7 @@ use std::process::Command;
 use std::{env, fs};
 
 fn main() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let root = Path::new(&env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("../..");
     // Beside the profiles' directories, so that they all share one build.
     let target = PathBuf::from(env::var_os("OUT_DIR").unwrap()).ancestors().nth(4).unwrap().join("guests");
     for source in ["guest-examples/rust", "tests/guests", "sdk/rust", "wit", ".cargo"] {
