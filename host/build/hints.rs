@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use crate::base::keys::{is_set_by_host, names_a_key};
+use crate::base::keys::{is_set_by_host, may_name_a_key, names_a_key};
 use crate::base::text::join;
 use crate::policy::VarName;
 
@@ -42,7 +42,7 @@ pub struct Hints {
 impl Hints {
     pub fn on_tools(&self, tools: &[String]) -> Vec<String> {
         let tool = if let [only] = tools { only } else { "NAME" };
-        let how_to_supply = |name: &str| match names_a_key(name) {
+        let how_to_supply = |name: &str| match names_a_key(name) || may_name_a_key(name) {
             true => format!("`toolcell secret set {name} --host HOST` and `toolcell allow {tool} --secret {name}`"),
             false => format!("`toolcell allow {tool} --env {name}=VALUE`"),
         };
@@ -100,6 +100,14 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn whatever_may_be_a_key_is_to_be_given_as_a_secret() {
+        for name in ["SHOP_AUTH", "SECRET_VALUE", "STRIPE_KEY_LIVE", "GITHUB_PAT"] {
+            let hints: Hints = serde_json::from_value(json!({ "variables": [name] })).unwrap();
+            assert!(hints.on_tools(&["shop".into()])[0].contains(&format!("--secret {name}")), "{name}");
+        }
+    }
 
     #[test]
     fn only_what_a_person_can_act_on_is_told() {

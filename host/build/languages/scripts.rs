@@ -12,7 +12,7 @@ use crate::base::digest::Digest;
 use crate::base::error::{During, Result};
 use crate::base::files::{create_private_dir, lock};
 use crate::base::home::Places;
-use crate::base::keys::key_pattern;
+use crate::base::keys::{key_pattern, possible_key_pattern};
 use crate::base::notices::Notices;
 use crate::base::repository::Checkout;
 use crate::build::{Language, Source, declaration, embedded};
@@ -114,7 +114,8 @@ pub fn prepare(toolchain: &Toolchain, places: &Places, notices: &Notices) -> Res
     Ok(sdk)
 }
 
-/// Runs a builder on `job`, to which the folders and the host's conventions are added. The builder leaves its answer in `result.json`.
+/// Runs a builder on `job`, to which the folders and the host's conventions are added.
+/// The builder leaves its answer in `result.json`.
 pub fn run_job<T: DeserializeOwned>(
     builder: &mut Command,
     mut job: Value,
@@ -126,6 +127,7 @@ pub fn run_job<T: DeserializeOwned>(
     job["work"] = dirs.work.to_string_lossy().into();
     job["out"] = dirs.out.to_string_lossy().into();
     job["keyPattern"] = key_pattern().into();
+    job["possibleKeyPattern"] = possible_key_pattern().into();
     job["placeholder"] = placeholder("{}").into();
     let extensions = env::var_os("TOOLCELL_EXTENSIONS").map_or_else(|| places.cache.join("extensions"), PathBuf::from);
     job["extensions"] = std::path::absolute(&extensions).during("open", &extensions)?.to_string_lossy().into();

@@ -15,6 +15,7 @@ import { fileURLToPath } from "node:url";
  * @property {boolean} [isServer] It is an MCP server, and no tool in one of the formats.
  * @property {Launch} launch How a server is started.
  * @property {string} keyPattern Matches the name of a variable that usually holds a key, whatever its case.
+ * @property {string} possibleKeyPattern The same for one that may hold a key.
  * @property {string} placeholder What a tool has for a secret, with {} for the name.
  * @property {string} work A private folder, kept between builds of this source.
  * @property {string} out

@@ -1,5 +1,6 @@
 // Usage: node main.mjs JOB.json
-// Builds one source into a file in `out` for each of its tools, or does a task on a server's package. It writes `out/result.json`.
+// Builds one source into a file in `out` for each of its tools, or does a task on a server's package.
+// It writes `out/result.json`.
 
 import fs from "node:fs";
 import path from "node:path";

@@ -8,7 +8,7 @@
  */
 export function environmentNames(job, uses, { variables }) {
   const names = uses.flatMap(({ name }) => /^(?:globalThis\.)?process\.env\.(\w+)$/.exec(name)?.[1] ?? []);
-  return [...names, ...variables.filter((name) => new RegExp(job.keyPattern, "i").test(name))];
+  return [...names, ...variables.filter((name) => new RegExp(job.possibleKeyPattern, "i").test(name))];
 }
 
 /**

@@ -15,6 +15,7 @@ import { installLocked, resolveLock } from "./lock.mjs";
  * @property {import("../npm.mjs").Lock} lock
  * @property {import("../job.mjs").Launch} launch
  * @property {string} keyPattern
+ * @property {string} possibleKeyPattern
  * @property {string} placeholder
  * @property {string} work
  * @property {string} out
