@@ -1,5 +1,6 @@
 """What a folder of installed wheels gives a component."""
 
+import functools
 from dataclasses import dataclass, field
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
@@ -30,6 +31,8 @@ def gather(target: Path, kept_extensions: Path) -> Installed:
             installed.libraries |= extensions.libraries(extension, kept_extensions)
 
     owners = {str(file): name for name, package in installed.packages.items() for file in package.files or []}
+    # A package may have dozens of native files, and its words take reading every package's metadata.
+    words_on = functools.cache(lambda name: _words_on(name, installed))
     for path in sorted(target.rglob("*")):
         name = path.relative_to(target).as_posix()
         if not path.is_file() or name.startswith(("bin/", ".")) or name.endswith(USELESS_SUFFIXES):
@@ -37,7 +40,7 @@ def gather(target: Path, kept_extensions: Path) -> Installed:
         # Many packages fall back to pure Python, so native code is an error only once an import fails for it.
         if name.endswith(NATIVE_SUFFIXES) or ".so." in path.name:
             module = name.partition(".")[0].replace("/", ".")
-            installed.native[module] = _words_on(owners[name], installed) if name in owners else module
+            installed.native[module] = words_on(owners[name]) if name in owners else module
         else:
             installed.files[name] = path.read_bytes()
     return installed

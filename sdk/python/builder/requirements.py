@@ -76,25 +76,23 @@ def _checked(line: Line, source: Path, inputs: list[Path]) -> Line:
     return line
 
 
-def install(job: Job, wanted: Wanted) -> tuple[Installed, list[Path]]:
-    """Also returns the files that say what was installed."""
+def install(job: Job, wanted: Wanted) -> Installed:
     if not wanted.lines:
-        return Installed(), wanted.inputs
+        return Installed()
     target, stamp = job.work / "site-packages", job.work / "site-packages.sha256"
-    pins = [f"{name}=={version}" for name, version in extensions.VERSIONS.items()]
-    contents = [*(pin.encode() for pin in pins), *(path.read_bytes() for path in wanted.inputs)]
+    contents = [*(pin.encode() for pin in extensions.PINS), *(path.read_bytes() for path in wanted.inputs)]
     digest = hashlib.sha256(b"\0".join(contents)).hexdigest()
     if not (stamp.is_file() and stamp.read_text() == digest and target.is_dir()):
         progress(f"Installing the requirements of {job.name}")
         stamp.unlink(missing_ok=True)
         shutil.rmtree(target, ignore_errors=True)
         try:
-            _install(job, wanted.lines, pins, target)
+            _install(job, wanted.lines, extensions.PINS, target)
         except BuildError:
             # Another version of an extension does no harm until it is imported.
             _install(job, wanted.lines, [], target)
         stamp.write_text(digest)
-    return gather(target, job.extensions), wanted.inputs
+    return gather(target, job.extensions)
 
 
 def _install(job: Job, lines: list[Line], pins: list[str], target: Path) -> None:

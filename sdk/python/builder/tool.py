@@ -21,7 +21,8 @@ def build(job: Job) -> dict[str, Any]:
     if job.entry not in own.paths or job.entry.suffix != ".py":
         problem = f"`handler` names {os.path.relpath(job.entry, job.source)}, which is not a .py file of this tool"
         raise BuildError(located(job.source / "tool.yml", _handler_line(job), f"{problem}; write FILE.py:FUNCTION"))
-    installed, inputs = requirements.install(job, requirements.in_file(job.source / "requirements.txt"))
+    wanted = requirements.in_file(job.source / "requirements.txt")
+    installed = requirements.install(job, wanted)
     entry, declared = job.entry.relative_to(job.source).as_posix(), job.fields["declared"]
 
     # These are guessed from the text, erring towards yes. A tool without them loads in any WASI host.
@@ -41,7 +42,7 @@ def build(job: Job) -> dict[str, Any]:
     return {
         "tools": [job.name],
         "described": [{**tool, "name": name} for name, tool in declared.get("tools", {job.name: declared}).items()],
-        "inputs": sorted({str(path) for path in [*own.paths, *inputs]}),
+        "inputs": sorted({str(path) for path in [*own.paths, *wanted.inputs]}),
         "notes": own.notes + report.notes,
         "variables": report.variables,
     }

@@ -70,6 +70,7 @@ EXTENSIONS = [
     ),
 ]
 VERSIONS = {extension.package: extension.version for extension in EXTENSIONS}
+PINS = [f"{package}=={version}" for package, version in VERSIONS.items()]
 
 
 def libraries(extension: Extension, kept: Path) -> dict[str, Path]:

@@ -20,7 +20,7 @@ def build(job: Job) -> dict[str, Any]:
         wanted = requirements.in_list(job.entry, project["dependencies"])
     else:
         wanted = requirements.in_file(job.source / "requirements.txt")
-    installed, inputs = requirements.install(job, wanted)
+    installed = requirements.install(job, wanted)
     if "name" in project:
         # Servers often ask `importlib.metadata` for their own version.
         name, version = project["name"], project.get("version", "0")
@@ -32,7 +32,7 @@ def build(job: Job) -> dict[str, Any]:
     program = building.Program(job.name, _entry(job, project, code), description, code, ["tool/src", "tool"])
     progress(f"Building {job.name} with componentize-py")
     built = building.build(job, program, own.files, installed)
-    read = sorted({str(path) for path in [job.entry, *own.paths, *inputs]})
+    read = sorted({str(path) for path in [job.entry, *own.paths, *wanted.inputs]})
     return {**built, "tools": [job.name], "inputs": read, "notes": own.notes + built["notes"]}
 
 

@@ -40,8 +40,7 @@ def resolve(job: Job) -> dict[str, Any]:
 class _Resolver:
     def __init__(self, scratch: Path, requirement: str) -> None:
         self._scratch, self._requirement = scratch, requirement
-        pins = [f"{each.package}=={each.version}" for each in extensions.EXTENSIONS]
-        pins += [pin for each in extensions.EXTENSIONS for pin in each.tied]
+        pins = extensions.PINS + [pin for each in extensions.EXTENSIONS for pin in each.tied]
         self._pinned = list(map(wheels.name_in, pins))
         # They win over the server's own bounds, since no other version could load.
         self._options: list[str | Path] = [*wheels.WHEELS_ONLY, "--overrides", wheels.listed(scratch, "pins", pins)]

@@ -33,7 +33,10 @@ def adapt(sqlite: Any) -> None:
         # Otherwise it locks by making a folder beside the file.
         settings["vfs"] = "unix-none"
         connection = native(f"file:{quote(name)}?{urlencode(settings)}", *arguments, **{**options, "uri": True})
-        _finish_connecting(sqlite, connection, real if lacks_grant else None)
+        if real and lacks_grant:
+            _report_writes(sqlite, connection, real)
+        else:
+            _keep_journal_in_memory(sqlite, connection)
         sqlite_functions.install(connection, native)
         return connection
 
@@ -64,22 +67,23 @@ def _is_half_written(real: str) -> bool:
         return journal.read(1) not in (b"", b"\0")
 
 
-def _finish_connecting(sqlite: Any, connection: Any, refused: str | None) -> None:
+def _report_writes(sqlite: Any, connection: Any, real: str) -> None:
+    """SQLite itself only says that the database is read-only. This has the host tell the person."""
+
     def ask_to_write(action: int, _table: object, _column: object, database: object, _trigger: object) -> int:
-        """SQLite itself only says that the database is read-only. This has the host tell the person."""
-        changes = action in (sqlite.SQLITE_INSERT, sqlite.SQLITE_UPDATE, sqlite.SQLITE_DELETE)
-        if refused and changes and database == "main":
+        if action in (sqlite.SQLITE_INSERT, sqlite.SQLITE_UPDATE, sqlite.SQLITE_DELETE) and database == "main":
             with contextlib.suppress(OSError):
-                os.close(os.open(refused, os.O_WRONLY))
+                os.close(os.open(real, os.O_WRONLY))
         return int(sqlite.SQLITE_OK)
 
-    if refused:
-        connection.set_authorizer(ask_to_write)
-    else:
-        # A journal on disk would need a grant of its own. Without one, no page may reach the file before its commit.
-        with contextlib.suppress(sqlite.DatabaseError):
-            for setting in ("journal_mode = MEMORY", "cache_spill = OFF"):
-                sqlite.Connection.execute(connection, f"PRAGMA {setting}").close()
+    connection.set_authorizer(ask_to_write)
+
+
+def _keep_journal_in_memory(sqlite: Any, connection: Any) -> None:
+    """One on disk would need a grant of its own. Without one, no page may reach the file before its commit."""
+    with contextlib.suppress(sqlite.DatabaseError):
+        for setting in ("journal_mode = MEMORY", "cache_spill = OFF"):
+            sqlite.Connection.execute(connection, f"PRAGMA {setting}").close()
 
 
 def _write_back() -> None:

@@ -40,7 +40,7 @@ def describe(server: "Server") -> dict[str, Any]:
 
     def supply_secrets() -> None:
         for name in secrets:
-            environment.variables.setdefault(name, settings["placeholder"].replace("{}", name))
+            environment.variables.setdefault(name, server.placeholder(name))
 
     server.folders.watch_for([*settings["args"], *environment.given().values()])
     supply_secrets()

@@ -14,7 +14,7 @@ def prepare(plan: dict[str, Any]) -> dict[str, Any]:
     server = suite.Server(settings, plan["keyPattern"])
     suite.configure(server)
     paths.redirect = server.folders.redirect
-    placeholders = {name: settings["placeholder"].replace("{}", name) for name in settings["secrets"]}
+    placeholders = {name: server.placeholder(name) for name in settings["secrets"]}
     dict.update(environment.variables, settings["variables"], **placeholders, HOME=paths.STORE, TMPDIR=paths.SCRATCH)
     sys.argv[:] = [settings["program"], *settings["args"]]
     stand_ins.install((embedded.PACKAGES, embedded.TOOL))

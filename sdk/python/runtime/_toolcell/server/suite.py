@@ -22,6 +22,9 @@ class Server:
     stdio: Stdio = field(default_factory=Stdio)
     folders: Folders = field(default_factory=Folders)
 
+    def placeholder(self, secret: str) -> str:
+        return str(self.settings["placeholder"]).replace("{}", secret)
+
     def new_life(self) -> Life:
         asyncio._set_running_loop(None)
         sys.argv[:] = [self.settings["program"], *self.settings["args"]]
